@@ -1,0 +1,1 @@
+//! The Warpschool server and command line.

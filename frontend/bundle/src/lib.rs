@@ -1,0 +1,1 @@
+//! Turns the wasm crates into web files.

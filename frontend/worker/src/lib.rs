@@ -1,0 +1,1 @@
+//! The Web Worker that judges kernels in the tab.

@@ -1,0 +1,1 @@
+//! Prepares, executes and compares an exercise's cases.

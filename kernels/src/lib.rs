@@ -1,0 +1,1 @@
+//! CPU references and input generators of the built-in lessons.

@@ -1,0 +1,1 @@
+//! The jail, the compilers and the runner that executes students' code.

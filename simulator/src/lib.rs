@@ -1,0 +1,1 @@
+//! A deterministic SIMT simulator for PTX and WGSL.
