@@ -2,10 +2,16 @@
 
 mod counters;
 mod diagnostic;
+mod exercise;
 mod finding;
 mod language;
+mod number;
+mod report;
 
 pub use counters::*;
 pub use diagnostic::*;
+pub use exercise::*;
 pub use finding::*;
 pub use language::*;
+pub use number::*;
+pub use report::*;
