@@ -105,4 +105,6 @@ pub struct LaunchReport {
     pub counters: Counters,
     pub lines: Vec<LineCounters>,
     pub buffers: Vec<BufferCounters>,
+    /// Present where ptxas counted the registers.
+    pub occupancy: Option<crate::Occupancy>,
 }

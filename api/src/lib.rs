@@ -6,6 +6,7 @@ mod exercise;
 mod finding;
 mod language;
 mod number;
+mod program;
 mod report;
 
 pub use counters::*;
@@ -14,4 +15,5 @@ pub use exercise::*;
 pub use finding::*;
 pub use language::*;
 pub use number::*;
+pub use program::*;
 pub use report::*;

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Counters, Diagnostic, Finding, LaunchReport, Number};
+use crate::{Counters, Diagnostic, Finding, LaunchReport, Number, ProgramReport};
 
 /// All that is known of one run: of an answer to an exercise, or of a whole program, which has no cases.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub struct Report {
     pub time: Option<Timing>,
     pub cases: Vec<CaseReport>,
     pub budgets: Vec<BudgetReport>,
+    /// Present where a whole program ran.
+    pub program: Option<ProgramReport>,
 }
 
 impl Report {
@@ -46,6 +48,7 @@ impl Report {
             time: None,
             cases: Vec::new(),
             budgets: Vec::new(),
+            program: None,
         }
     }
 

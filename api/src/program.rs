@@ -1,0 +1,106 @@
+//! What a report says of a whole program, beyond its findings and launches.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Counters, Traffic};
+
+/// The kind of GPU that simulated devices take their properties and their virtual time from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    #[default]
+    DataCentre,
+    Laptop,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(default)]
+pub struct ProgramReport {
+    /// Absent where a signal or a limit ended the program.
+    pub exit_code: Option<i32>,
+    pub crash: Option<Crash>,
+    /// Summed over all launches, those that the report omits too. A real GPU leaves it at zero.
+    pub counters: Counters,
+    pub traffic: Traffic,
+    /// In the order in which the host asked for it. A real GPU leaves it empty.
+    pub trace: Vec<TraceEvent>,
+    /// How many events came after the last one in `trace`.
+    pub omitted_events: u64,
+}
+
+/// A signal that ended the host code.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Crash {
+    /// Such as "SIGSEGV".
+    pub signal: String,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+/// One piece of work on the virtual timeline.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct TraceEvent {
+    pub kind: TraceKind,
+    /// A kernel's name, or the runtime call's.
+    pub name: String,
+    pub device: u32,
+    /// Streams count from 1 in the order of their making, and 0 is the default stream. Absent for a wait.
+    pub stream: Option<u32>,
+    /// When the host asked for it, in nanoseconds from the program's start.
+    pub issued_ns: u64,
+    pub start_ns: u64,
+    pub end_ns: u64,
+    /// What a copy or memset moved.
+    pub bytes: u64,
+    /// A kernel's index in the report's `launches`, where that holds it.
+    pub launch: Option<u32>,
+    /// The host code that asked for it.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum TraceKind {
+    Kernel,
+    /// Host to device.
+    Upload,
+    /// Device to host.
+    Download,
+    /// Within one device, between two, or within the host.
+    Copy,
+    Memset,
+    /// The moment at which a CUDA event is reached.
+    Event,
+    HostFunction,
+    /// The host stands still until a device, stream or event is done.
+    Wait,
+}
+
+/// How full a launch can keep one multiprocessor, in theory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Occupancy {
+    /// For each thread, as ptxas allots them.
+    pub registers: u32,
+    pub resident_blocks: u32,
+    pub resident_warps: u32,
+    /// The warps that a multiprocessor has room for.
+    pub max_warps: u32,
+    pub limited_by: OccupancyLimit,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "kebab-case")]
+pub enum OccupancyLimit {
+    Warps,
+    Blocks,
+    Registers,
+    SharedMemory,
+}
