@@ -1,0 +1,38 @@
+//! Turns a kernel's source into the PTX that the simulator runs.
+
+use warpschool_api::{Compiled, Language, refuse_long_source};
+
+use crate::jail::{Cancel, JailError};
+use crate::toolchain::MissingTool;
+use crate::{Sandbox, cuda};
+
+impl Sandbox {
+    /// What is wrong with the source is in the reply's diagnostics. An error is the host's fault.
+    pub fn compile(&self, language: Language, source: &str, cancel: &Cancel) -> Result<Compiled, JailError> {
+        if let Some(refusal) = refuse_long_source(source.len()) {
+            return Ok(Compiled::failed(refusal));
+        }
+        if source.contains('\0') {
+            return Ok(Compiled::failed("The source holds a NUL character. Save it as UTF-8 text."));
+        }
+        // An editor shows no byte-order mark, and takes a lone CR as a line's end.
+        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        match language {
+            Language::Cuda => cuda::nvrtc::compile(self, &source, cancel),
+            Language::OpenCl => Ok(Compiled::failed("OpenCL kernels are unsupported.")),
+            Language::Wgsl => {
+                Ok(Compiled::failed("WGSL is not compiled to PTX: the simulator reads it as it is."))
+            }
+        }
+    }
+
+    /// A text that changes whenever [`Sandbox::compile`] might answer differently for the same source.
+    pub fn compiler_id(&self, language: Language) -> Result<String, MissingTool> {
+        let compiler = match language {
+            Language::Cuda => cuda::nvrtc::compiler_id(&self.toolchain)?,
+            Language::OpenCl => String::new(),
+            Language::Wgsl => String::new(),
+        };
+        Ok(format!("{} {language} {compiler}", env!("CARGO_PKG_VERSION")))
+    }
+}

@@ -1,0 +1,13 @@
+mod compile;
+mod diagnostics;
+mod jail;
+mod users;
+
+use std::sync::LazyLock;
+
+use warpschool_sandbox::Sandbox;
+use warpschool_sandbox::toolchain::Toolchain;
+
+static RUNNER: LazyLock<Vec<u8>> =
+    LazyLock::new(|| std::fs::read(env!("CARGO_BIN_EXE_warpschool-runner")).unwrap());
+static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::new(Toolchain::find(), &RUNNER).unwrap());
