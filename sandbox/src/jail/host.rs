@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 const LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
 
 /// The libraries that the compilers, the runner and `sh` take from the system.
-const LIBRARIES: [&str; 9] = [
+const LIBRARIES: [&str; 10] = [
     "libc.so.6",
     "libm.so.6",
     "libmvec.so.1",
@@ -16,6 +16,7 @@ const LIBRARIES: [&str; 9] = [
     "librt.so.1",
     "libutil.so.1",
     "libgcc_s.so.1",
+    "libstdc++.so.6",
     "libtinfo.so.6",
 ];
 
