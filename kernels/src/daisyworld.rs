@@ -1,0 +1,119 @@
+//! Watson and Lovelock's Daisyworld (1983) on a map: white and black daisies compete for bare ground, and
+//! their colour sets the temperature at which they grow.
+
+use crate::{Inputs, Results};
+
+const SOLAR_FLUX: f64 = 917.0;
+const STEFAN_BOLTZMANN: f64 = 5.670_374e-8;
+const BARE_ALBEDO: f64 = 0.5;
+/// Of white, then black daisies, like every pair here.
+const ALBEDOS: [f64; 2] = [0.75, 0.25];
+const DEATH_RATE: f64 = 0.3;
+const SPREAD_RATE: f64 = 0.1;
+const TIME_STEP: f64 = 0.1;
+
+/// The share of a cell's ground that each species covers.
+type Covers = [f64; 2];
+
+fn bare([white, black]: Covers) -> f64 {
+    1.0 - white - black
+}
+
+fn albedo(covers: Covers) -> f64 {
+    BARE_ALBEDO * bare(covers) + ALBEDOS[0] * covers[0] + ALBEDOS[1] * covers[1]
+}
+
+/// In °C.
+fn temperature(covers: Covers, luminosity: f64) -> f64 {
+    (SOLAR_FLUX * luminosity * (1.0 - albedo(covers)) / STEFAN_BOLTZMANN).sqrt().sqrt() - 273.0
+}
+
+/// Births less deaths, per unit of time.
+fn net_growth(covers: Covers, luminosity: f64) -> [f64; 2] {
+    let ground_temperature = temperature(covers, luminosity);
+    [0, 1].map(|species| {
+        let own_temperature = ground_temperature + 20.0 * (albedo(covers) - ALBEDOS[species]);
+        let discomfort = 22.5 - own_temperature;
+        let birth_rate = (1.0 - 0.003_265 * discomfort * discomfort).max(0.0);
+        covers[species] * (bare(covers) * birth_rate - DEATH_RATE)
+    })
+}
+
+/// The sun is 0.7 times as bright at the poles as `luminosity`, and 1.2 times at the equator.
+fn luminosity_of_row(row: usize, height: usize, luminosity: f64) -> f64 {
+    let latitude = (2 * row + 1) as f64 / height as f64 - 1.0;
+    luminosity * (1.2 - 0.5 * latitude * latitude)
+}
+
+/// One Euler step. The map wraps from east to west; beyond a pole lies the polar cell itself.
+fn step(map: &[Covers], width: usize, luminosity: f64) -> Vec<Covers> {
+    let height = map.len() / width;
+    let cell = |index: usize| {
+        let (row, column) = (index / width, index % width);
+        let neighbours = [
+            map[row.saturating_sub(1) * width + column],
+            map[(row + 1).min(height - 1) * width + column],
+            map[row * width + (column + width - 1) % width],
+            map[row * width + (column + 1) % width],
+        ];
+        let growth = net_growth(map[index], luminosity_of_row(row, height, luminosity));
+        [0, 1].map(|species| {
+            let cover = map[index][species];
+            let laplacian: f64 = neighbours.iter().map(|neighbour| neighbour[species] - cover).sum();
+            cover + TIME_STEP * (growth[species] + SPREAD_RATE * laplacian)
+        })
+    };
+    (0..map.len()).map(cell).collect()
+}
+
+/// Advances `white` and `black` in place by `steps` steps.
+pub fn run(inputs: &Inputs) -> Results {
+    let (width, height, luminosity) =
+        (inputs.size("width")?, inputs.size("height")?, inputs.number("luminosity")?);
+    let (white, black) =
+        (inputs.buffer("white", &[height, width])?, inputs.buffer("black", &[height, width])?);
+    let mut map: Vec<Covers> = white.iter().zip(black).map(|(&white, &black)| [white, black]).collect();
+    for _ in 0..inputs.size("steps")? {
+        map = step(&map, width, luminosity);
+    }
+    let species = |species: usize| map.iter().map(|covers| covers[species]).collect();
+    Ok([("white", species(0)), ("black", species(1))].into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A map of one cell lies on the equator, and has only itself for a neighbour.
+    fn settled(luminosity: f64) -> Covers {
+        (0..20_000).fold(vec![[0.2, 0.2]], |map, _| step(&map, 1, luminosity / 1.2))[0]
+    }
+
+    #[test]
+    fn coexistence_fixes_the_bare_ground() {
+        for luminosity in [0.8, 1.0, 1.2] {
+            assert!((bare(settled(luminosity)) - 0.3 / (1.0 - 0.003_265 * 25.0)).abs() < 1e-9);
+        }
+    }
+
+    #[test]
+    fn the_steady_state_matches_an_independent_solution() {
+        let [white, black] = settled(1.0);
+        assert!((white - 0.402_000).abs() < 1e-6 && (black - 0.271_336).abs() < 1e-6);
+        for (luminosity, expected) in [(0.8, 24.6309), (1.0, 21.8467), (1.2, 20.1067)] {
+            assert!((temperature(settled(luminosity), luminosity) - expected).abs() < 1e-4);
+        }
+    }
+
+    #[test]
+    fn spreading_loses_nothing_at_the_edges() {
+        // Under no sun nothing is born, so only deaths may change the total.
+        let mut map = vec![[0.0; 2]; 12];
+        map[0] = [0.5, 0.25];
+        let next = step(&map, 4, 0.0);
+        let white: f64 = next.iter().map(|covers| covers[0]).sum();
+        assert!((white - 0.5 * (1.0 - TIME_STEP * DEATH_RATE)).abs() < 1e-15);
+        assert!(next[3][0] > 0.0, "the map wraps to the east");
+        assert_eq!(next[8][0], 0.0, "but not over the pole");
+    }
+}
