@@ -1,1 +1,36 @@
-//! Prepares, executes and compares an exercise's cases.
+//! Judges an answer to an exercise, in three steps that the tab, the command line and the grader share:
+//!
+//! 1. `prepare` makes each case's inputs and expected values;
+//! 2. [`execute`] runs the student's code on a [`Device`], knowing no expected value;
+//! 3. `compare` gives the report.
+
+#[cfg(feature = "grading")]
+mod compare;
+mod device;
+mod engine;
+mod execute;
+#[cfg(feature = "grading")]
+mod exercise;
+#[cfg(feature = "lessons")]
+mod lessons;
+mod plan;
+#[cfg(feature = "grading")]
+mod prepare;
+mod signature;
+mod totals;
+mod value;
+
+#[cfg(feature = "grading")]
+pub use compare::{compare, confirm};
+pub use device::*;
+pub use execute::execute;
+#[cfg(feature = "grading")]
+pub use exercise::{Exercise, ExerciseError, Files};
+#[cfg(feature = "lessons")]
+pub use lessons::{Check, Content, Course, read_folder, validate};
+pub use plan::*;
+#[cfg(feature = "grading")]
+pub use prepare::{Prepared, Selection, prepare};
+pub use signature::{Parameter, Passing, Signature};
+pub use totals::Totals;
+pub use value::*;

@@ -1,0 +1,111 @@
+//! Compares one buffer with what it should hold.
+
+use warpschool_api::{ElementMap, ElementState, Mismatch, Number};
+
+use crate::exercise::format::Comparator;
+use crate::prepare::Expectation;
+use crate::{BufferPlan, Role};
+
+/// `actual` has the buffer's full length.
+pub(super) fn mismatch(
+    buffer: &BufferPlan,
+    expectation: &Expectation,
+    comparator: Comparator,
+    actual: &[u8],
+) -> Option<Mismatch> {
+    let scalar = buffer.scalar;
+    let is_input = buffer.role == Role::Input;
+    let original = buffer.contents.as_ref().map_or(&[][..], |contents| contents.as_chunks().0);
+    let actual = actual.as_chunks().0;
+    // With manual transfers an input may never have reached the device.
+    if is_input && (actual == original || actual.iter().all(is_poison)) {
+        return None;
+    }
+    let expected = |index: usize| match comparator {
+        _ if is_input => scalar.decode(original[index]),
+        Comparator::Exact => scalar.decode(scalar.encode(expectation.values[index])),
+        Comparator::Tolerance(_) => expectation.values[index],
+    };
+    let allowed_error = match comparator {
+        Comparator::Exact => 0.0,
+        Comparator::Tolerance(share) => {
+            share * expectation.values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()))
+        }
+    };
+    // Only a comparison that holds can pass, so NaN never does.
+    let state = |(index, word): (usize, &[u8; 4])| match (scalar.decode(*word) - expected(index)).abs() {
+        error if error <= allowed_error => ElementState::Right,
+        _ if is_poison(word) && !is_input => ElementState::NeverWritten,
+        _ => ElementState::Wrong,
+    };
+    let states: Vec<ElementState> = actual.iter().enumerate().map(state).collect();
+    let first = states.iter().position(|&state| state != ElementState::Right)?;
+    let count = |wanted| states.iter().filter(|&&state| state == wanted).count() as u64;
+    Some(Mismatch {
+        buffer: buffer.name.clone(),
+        shape: expectation.shape.clone(),
+        is_input,
+        wrong: buffer.elements - count(ElementState::Right),
+        never_written: count(ElementState::NeverWritten),
+        first_index: first as u64,
+        expected: Number(expected(first)),
+        actual: (states[first] == ElementState::Wrong).then(|| Number(scalar.decode(actual[first]))),
+        allowed_error,
+        map: element_map(&states, &expectation.shape),
+    })
+}
+
+fn is_poison(word: &[u8; 4]) -> bool {
+    *word == BufferPlan::POISON.to_le_bytes()
+}
+
+fn element_map(states: &[ElementState], shape: &[u64]) -> ElementMap {
+    let width = shape.last().map_or(1, |&width| width as usize);
+    let height = states.len() / width;
+    let mut cell = [1, 1];
+    let size = |cell: [usize; 2]| (height.div_ceil(cell[0]), width.div_ceil(cell[1]));
+    while let (rows, columns) = size(cell)
+        && rows * columns > ElementMap::MAX_CELLS
+    {
+        cell[usize::from(columns >= rows)] *= 2;
+    }
+    let (rows, columns) = size(cell);
+    let mut cells = vec![ElementState::Right; rows * columns];
+    for (index, &state) in states.iter().enumerate() {
+        let worst = &mut cells[index / width / cell[0] * columns + index % width / cell[1]];
+        *worst = state.max(*worst);
+    }
+    ElementMap {
+        rows: rows as u32,
+        columns: columns as u32,
+        cell_shape: cell.map(|length| length as u32),
+        cells: cells.into_iter().map(ElementState::symbol).collect(),
+    }
+}
+
+pub(super) fn describe(mismatch: &Mismatch) -> String {
+    let Mismatch { buffer, wrong, never_written, expected, .. } = mismatch;
+    let mut element = format!("`{buffer}[{}]`", mismatch.first_index);
+    if let [row, column] = mismatch.first_position()[..] {
+        element += &format!(" (row {row}, column {column})");
+    }
+    let elements = mismatch.elements();
+    let first = match mismatch.actual {
+        Some(actual) if mismatch.is_input => {
+            return format!(
+                "`{buffer}` is an input and must not change, but {element} went from {expected} to {actual}."
+            );
+        }
+        None if *never_written == elements => return format!("Nothing was written to `{buffer}`."),
+        None => format!("{element} was never written; it should be {expected}."),
+        Some(actual) => format!("{element} is {actual}, but should be {expected}."),
+    };
+    let verb = |count: u64, one, many| if count == 1 { one } else { many };
+    let share = format!("{wrong} of {elements} elements");
+    match *never_written {
+        _ if elements == 1 => first,
+        0 => format!("{first} {share} {} wrong.", verb(*wrong, "is", "are")),
+        unset if unset == *wrong => format!("{first} {share} {} never written.", verb(unset, "was", "were")),
+        unset => format!("{first} {share} are wrong, {unset} of them never written."),
+    }
+}

@@ -1,0 +1,139 @@
+//! The sources in an exercise's folder: starters cut from solutions, and answers known to be wrong.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+use warpschool_api::{FindingKind, Language, Mismatch, Report, Verdict};
+
+use crate::ExerciseError;
+use crate::exercise::files::TextFile;
+
+const BEGIN: &str = "// BEGIN SOLUTION";
+const END: &str = "// END SOLUTION";
+
+/// A solution without its markers, and with its marked regions cut out.
+pub(super) struct Cut {
+    pub solution: String,
+    /// Absent where the solution marks no region.
+    pub starter: Option<String>,
+}
+
+pub(super) fn cut(file: &TextFile) -> Result<Cut, ExerciseError> {
+    let (mut solution, mut starter) = (String::new(), String::new());
+    let (mut open, mut regions) = (None, 0);
+    let error = |line, problem: String| Err(ExerciseError::new(&file.name, Some(line), problem));
+    for (number, line) in (1..).zip(file.text.lines()) {
+        let code = line.trim_start();
+        if let Some(prompt) = code.strip_prefix(BEGIN) {
+            if open.replace(number).is_some() {
+                return error(number, format!("the region before this one has no `{END}`"));
+            }
+            let prompt = prompt.trim_start_matches(':').trim();
+            let indent = &line[..line.len() - code.len()];
+            starter +=
+                &format!("{indent}// {}\n", if prompt.is_empty() { "Your code goes here." } else { prompt });
+            regions += 1;
+        } else if code.starts_with(END) {
+            if open.take().is_none() {
+                return error(number, format!("no `{BEGIN}` comes before this"));
+            }
+        } else {
+            solution.extend([line, "\n"]);
+            if open.is_none() {
+                starter.extend([line, "\n"]);
+            }
+        }
+    }
+    match open {
+        Some(number) => error(number, format!("this region has no `{END}`")),
+        None => Ok(Cut { solution, starter: (regions > 0).then_some(starter) }),
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct WrongAnswer {
+    pub file: TextFile,
+    pub language: Language,
+    pub reason: Reason,
+}
+
+impl WrongAnswer {
+    const HEADER: &str = "// Fails with ";
+
+    pub fn parse(file: TextFile, language: Language) -> Result<Self, ExerciseError> {
+        let header = file.text.lines().next().and_then(|line| line.strip_prefix(Self::HEADER));
+        let reason = header.and_then(|header| Reason::parse(header.split([':', '.']).next()?.trim()));
+        let Some(reason) = reason else {
+            let others = Reason::OTHERS.map(|(name, _)| name).join(", ");
+            let problem = format!(
+                "start with `{}REASON: why`, where REASON is a kind of finding, such as race, or one of {others}",
+                Self::HEADER
+            );
+            return Err(file.error_at(0, problem));
+        };
+        Ok(Self { file, language, reason })
+    }
+}
+
+/// Why an answer must fail.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reason {
+    Finding(FindingKind),
+    WrongOutput,
+    NeverWritten,
+    InputChanged,
+    Budget,
+    CompileError,
+    NotOnDevice,
+}
+
+impl Reason {
+    const OTHERS: [(&str, Self); 6] = [
+        ("wrong-output", Self::WrongOutput),
+        ("never-written", Self::NeverWritten),
+        ("input-changed", Self::InputChanged),
+        ("budget", Self::Budget),
+        ("compile-error", Self::CompileError),
+        ("not-on-device", Self::NotOnDevice),
+    ];
+
+    fn parse(name: &str) -> Option<Self> {
+        let kind: Result<_, serde::de::value::Error> = FindingKind::deserialize(name.into_deserializer());
+        let other = Self::OTHERS.iter().find(|(known, _)| *known == name).map(|&(_, reason)| reason);
+        kind.ok().map(Self::Finding).or(other)
+    }
+
+    pub fn is_shown_by(self, report: &Report) -> bool {
+        let has =
+            |test: fn(&Mismatch) -> bool| report.cases.iter().flat_map(|case| &case.mismatches).any(test);
+        match self {
+            Self::Finding(kind) => {
+                report.findings.iter().any(|finding| finding.kind == kind && finding.is_error())
+            }
+            Self::WrongOutput => {
+                has(|mismatch| !mismatch.is_input && mismatch.wrong > mismatch.never_written)
+            }
+            Self::NeverWritten => has(|mismatch| mismatch.never_written > 0),
+            Self::InputChanged => has(|mismatch| mismatch.is_input),
+            // The budget alone must stand in the way, or the answer proves nothing about it.
+            Self::Budget => {
+                report.budgets.iter().any(|budget| !budget.met)
+                    && report.cases.iter().all(|case| case.message.is_none())
+            }
+            Self::CompileError => report.verdict == Verdict::CompileError,
+            Self::NotOnDevice => {
+                report.cases.iter().any(|case| case.message.as_deref() == Some(crate::CaseRun::NOT_ON_DEVICE))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Finding(kind) => kind.id(),
+            other => Self::OTHERS.iter().find(|(_, reason)| reason == other).map_or("", |(name, _)| name),
+        })
+    }
+}

@@ -1,0 +1,118 @@
+use std::collections::BTreeMap;
+
+use warpschool_api::{ExerciseEntry, ExerciseKind, ExerciseView, Language};
+
+use super::answers::{self, WrongAnswer};
+use super::markdown;
+use crate::exercise::files::TextFile;
+use crate::exercise::{DEFINITION_FILE, SCRIPT_FILE};
+use crate::{Exercise, ExerciseError, Files};
+
+/// All of an exercise's folder: its definition, its text and its answers.
+#[derive(Debug, Clone)]
+pub struct Content {
+    exercise: Exercise,
+    view: ExerciseView,
+    solutions: BTreeMap<Language, String>,
+    pub(super) wrong_answers: Vec<WrongAnswer>,
+}
+
+impl Content {
+    pub fn load(lesson: &str, id: &str, files: Files) -> Result<Self, ExerciseError> {
+        let exercise = Exercise::load(id, &files)?;
+        let (mut solutions, mut starters) = (BTreeMap::new(), BTreeMap::new());
+        for language in Language::ALL {
+            let named = |stem| format!("{stem}.{}", language.extension());
+            let Some(file) = TextFile::find(&files, &named("solution"))? else { continue };
+            let error = |problem: String| ExerciseError::new(&file.name, None, problem);
+            if exercise.kind() == ExerciseKind::Program && language != Language::Cuda {
+                return Err(error("a program exercise is in CUDA alone".into()));
+            }
+            let cut = answers::cut(&file)?;
+            let starter = TextFile::find(&files, &named("starter"))?.map(|own| own.text).or(cut.starter);
+            let missing = || {
+                format!(
+                    "mark a region with `// BEGIN SOLUTION` and `// END SOLUTION`, or add {}",
+                    named("starter")
+                )
+            };
+            starters.insert(language, starter.ok_or_else(|| error(missing()))?);
+            solutions.insert(language, cut.solution);
+        }
+        if solutions.is_empty() {
+            return Err(ExerciseError::new(
+                "solution.cu",
+                None,
+                "add this file, solution.cl or solution.wgsl",
+            ));
+        }
+
+        let definition = &exercise.definition;
+        let statement = TextFile::require(&files, "README.md")?;
+        let explanation = TextFile::find(&files, "explanation.md")?;
+        let hint_html = |hint: &toml::Spanned<String>| {
+            let text = TextFile { name: DEFINITION_FILE.into(), text: hint.get_ref().clone() };
+            markdown::to_html(&text, &files).map_err(|error| exercise.file.error(hint, error.message))
+        };
+        let view = ExerciseView {
+            entry: ExerciseEntry {
+                id: id.into(),
+                lesson: lesson.into(),
+                title: definition.title.clone(),
+                idea: definition.idea.clone(),
+                kind: definition.kind,
+                difficulty: definition.difficulty,
+                prerequisites: definition.prerequisites.iter().map(|id| id.get_ref().clone()).collect(),
+                languages: solutions.keys().copied().collect(),
+            },
+            statement_html: markdown::to_html(&statement, &files)?,
+            statement_markdown: statement.text,
+            hints_html: definition.hints.iter().map(hint_html).collect::<Result<_, _>>()?,
+            explanation_html: explanation.map(|file| markdown::to_html(&file, &files)).transpose()?,
+            starters,
+            definition: public_definition(&exercise)?,
+        };
+        let wrong_answers = wrong_answers(&files, &view.entry.languages)?;
+        Ok(Self { exercise, view, solutions, wrong_answers })
+    }
+
+    pub fn exercise(&self) -> &Exercise {
+        &self.exercise
+    }
+
+    pub fn entry(&self) -> &ExerciseEntry {
+        &self.view.entry
+    }
+
+    pub fn view(&self) -> &ExerciseView {
+        &self.view
+    }
+
+    pub fn solution(&self, language: Language) -> Option<&str> {
+        self.solutions.get(&language).map(String::as_str)
+    }
+}
+
+/// Written afresh from the parsed file, so that an author's comments are left behind with the hidden cases.
+fn public_definition(exercise: &Exercise) -> Result<BTreeMap<String, String>, ExerciseError> {
+    let parsed = exercise.file.text.parse::<toml::Table>();
+    let mut table = parsed.map_err(|error| exercise.file.error_at(0, error.message()))?;
+    table.remove("hints");
+    if let Some(cases) = table.get_mut("cases").and_then(toml::Value::as_array_mut) {
+        cases.retain(|case| case.get("hidden").and_then(toml::Value::as_bool) != Some(true));
+    }
+    let script = exercise.script.iter().map(|script| (SCRIPT_FILE.into(), script.text.clone()));
+    Ok(script.chain([(DEFINITION_FILE.into(), table.to_string())]).collect())
+}
+
+fn wrong_answers(files: &Files, offered: &[Language]) -> Result<Vec<WrongAnswer>, ExerciseError> {
+    let mut answers = Vec::new();
+    for path in files.keys().filter(|path| path.to_ascii_lowercase().starts_with("wrong/")) {
+        let language = path.rsplit_once('.').and_then(|(_, extension)| Language::from_extension(extension));
+        let Some(language) = language.filter(|language| offered.contains(language)) else {
+            return Err(ExerciseError::new(path, None, "no solution has this file's extension"));
+        };
+        answers.push(WrongAnswer::parse(TextFile::require(files, path)?, language)?);
+    }
+    Ok(answers)
+}

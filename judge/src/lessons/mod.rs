@@ -1,0 +1,136 @@
+//! Lessons as their authors write them, and the checks before they are published. None of this goes to a tab.
+
+mod answers;
+mod content;
+mod markdown;
+mod markup;
+mod validate;
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::Deserialize;
+use warpschool_api::{Catalogue, LessonEntry};
+
+use crate::exercise::files::TextFile;
+use crate::{ExerciseError, Files};
+pub use content::Content;
+pub use validate::{Check, validate};
+
+/// A tree of lessons: `LESSON/lesson.toml` and `LESSON/EXERCISE/…`.
+#[derive(Debug, Clone, Default)]
+pub struct Course {
+    catalogue: Catalogue,
+    contents: Vec<Content>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Lesson {
+    #[serde(rename = "version")]
+    _version: u32,
+    title: String,
+    #[serde(default)]
+    summary: String,
+    #[serde(default)]
+    order: u32,
+}
+
+impl Course {
+    pub fn load(files: &Files) -> Result<Self, ExerciseError> {
+        let mut lessons = Vec::new();
+        for (id, files) in subfolders(files) {
+            lessons.push(load_lesson(id, &files).map_err(|error| within(id, error))?);
+        }
+        lessons.sort_by_key(|&(order, ..)| order);
+        let mut course = Self::default();
+        for (_, entry, contents) in lessons {
+            course.catalogue.lessons.push(entry);
+            contents.into_iter().try_for_each(|content| course.add(content))?;
+        }
+        Ok(course)
+    }
+
+    fn add(&mut self, content: Content) -> Result<(), ExerciseError> {
+        let (entry, exercise) = (content.entry(), content.exercise());
+        let folder = format!("{}/{}", entry.lesson, entry.id);
+        if let Some(twin) = self.get(&entry.id) {
+            let problem = format!("the lesson `{}` has an exercise with this id too", twin.entry().lesson);
+            return Err(ExerciseError::new(&folder, None, problem));
+        }
+        if let Some(unknown) =
+            exercise.definition.prerequisites.iter().find(|id| self.get(id.get_ref()).is_none())
+        {
+            let problem = format!("no exercise before this one has the id `{}`", unknown.get_ref());
+            return Err(within(&folder, exercise.file.error(unknown, problem)));
+        }
+        self.contents.push(content);
+        Ok(())
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        &self.catalogue
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Content> {
+        self.iter().find(|content| content.entry().id == id)
+    }
+
+    /// In the catalogue's order.
+    pub fn iter(&self) -> impl Iterator<Item = &Content> {
+        self.contents.iter()
+    }
+}
+
+fn load_lesson(id: &str, files: &Files) -> Result<(u32, LessonEntry, Vec<Content>), ExerciseError> {
+    let Lesson { title, summary, order, .. } = TextFile::require(files, "lesson.toml")?.parse_toml(1)?;
+    let mut contents = Vec::new();
+    for (exercise, files) in subfolders(files) {
+        if !exercise.chars().all(|each| matches!(each, 'a'..='z' | '0'..='9' | '-')) {
+            let problem = "a folder's name is its exercise's id: small letters, digits and hyphens";
+            return Err(ExerciseError::new(exercise, None, problem));
+        }
+        contents.push(Content::load(id, exercise, files).map_err(|error| within(exercise, error))?);
+    }
+    contents.sort_by_key(|content| content.exercise().definition.order);
+    let exercises = contents.iter().map(|content| content.entry().clone()).collect();
+    Ok((order, LessonEntry { id: id.into(), title, summary, exercises }, contents))
+}
+
+fn subfolders(files: &Files) -> BTreeMap<&str, Files> {
+    let mut folders = BTreeMap::<_, Files>::new();
+    for (path, bytes) in files {
+        if let Some((folder, rest)) = path.split_once('/') {
+            folders.entry(folder).or_default().insert(rest.into(), bytes.clone());
+        }
+    }
+    folders
+}
+
+fn within(folder: &str, error: ExerciseError) -> ExerciseError {
+    ExerciseError { file: format!("{folder}/{}", error.file), ..error }
+}
+
+/// Reads a folder and those within it, but for the dot files and backups that editors leave.
+pub fn read_folder(folder: &Path) -> io::Result<Files> {
+    const MAX_BYTES: u64 = 64 << 20;
+    let is_litter = |name: &str| name.starts_with('.') || name.ends_with('~') || name == "__MACOSX";
+    let entries = walkdir::WalkDir::new(folder).into_iter();
+    let (mut files, mut room) = (Files::new(), MAX_BYTES);
+    for entry in
+        entries.filter_entry(|entry| entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy()))
+    {
+        let path = entry?.into_path();
+        if path.is_file() {
+            let mut bytes = Vec::new();
+            std::fs::File::open(&path)?.take(room + 1).read_to_end(&mut bytes)?;
+            let too_large =
+                || io::Error::other(format!("the folder holds more than {} MiB", MAX_BYTES >> 20));
+            room = room.checked_sub(bytes.len() as u64).ok_or_else(too_large)?;
+            files
+                .insert(path.strip_prefix(folder).map_err(io::Error::other)?.to_string_lossy().into(), bytes);
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,133 @@
+//! What *execute* is given and what it gives back. Both cross the jail's wall, so they are plain data, and
+//! neither holds an expected value.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use warpschool_api::{DeviceInfo, Finding, LaunchReport, Traffic};
+
+use crate::{DeviceError, Scalar, Signature, Totals, Value};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub kernels: Vec<Signature>,
+    /// The host script, run once for each case.
+    pub script: String,
+    /// The script, not the judge, moves inputs to the device and results back.
+    pub manual_transfers: bool,
+    /// The warp instructions that a simulator grants each case.
+    pub instruction_budget: u64,
+    pub cases: Vec<CasePlan>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CasePlan {
+    pub parameters: BTreeMap<String, Value>,
+    pub buffers: Vec<BufferPlan>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BufferPlan {
+    pub name: String,
+    pub scalar: Scalar,
+    pub role: Role,
+    /// Never zero.
+    pub elements: u64,
+    /// Absent for a buffer that starts unset.
+    pub contents: Option<ByteBuf>,
+}
+
+impl BufferPlan {
+    /// Fills what is unset. As an `f32` it is a signalling NaN, so any arithmetic on it changes its bits.
+    pub const POISON: u32 = 0x7fa5_a5a5;
+
+    pub fn bytes(&self) -> u64 {
+        self.elements * Scalar::BYTES
+    }
+
+    pub fn poison(&self) -> Vec<u8> {
+        Self::POISON.to_le_bytes().repeat(self.elements as usize)
+    }
+
+    /// The contents, or poison where there are none.
+    pub fn initial_bytes(&self) -> Vec<u8> {
+        self.contents.as_ref().map_or_else(|| self.poison(), |contents| contents.to_vec())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// Generated, and must stay as it is.
+    Input,
+    /// Starts unset, and is compared.
+    Output,
+    /// Starts at zero, and is compared.
+    Accumulator,
+    /// Generated, and is compared.
+    InPlace,
+    /// Starts unset, and may end as anything.
+    Scratch,
+}
+
+impl Role {
+    pub fn is_generated(self) -> bool {
+        matches!(self, Self::Input | Self::InPlace)
+    }
+
+    pub fn is_result(self) -> bool {
+        matches!(self, Self::Output | Self::Accumulator | Self::InPlace)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Execution {
+    pub device: DeviceInfo,
+    /// In the plan's order. The list is shorter than the plan's where something ended the run.
+    pub cases: Vec<CaseRun>,
+    /// What kept the next case from running to its end.
+    pub error: Option<DeviceError>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct CaseRun {
+    /// Each buffer as the case left it, in the plan's order. A scratch buffer's is empty, and a case that
+    /// was stopped has none.
+    pub buffers: Vec<ByteBuf>,
+    pub findings: Vec<Finding>,
+    /// The first [`CaseRun::LISTED_LAUNCHES`].
+    pub launches: Vec<LaunchReport>,
+    pub totals: Totals,
+    pub traffic: Traffic,
+    pub printed: String,
+    /// The kernels' time by the device's own clock.
+    pub seconds: Option<f64>,
+    /// Why the case fails whatever its buffers hold, where no finding says so.
+    pub failure: Option<String>,
+}
+
+impl CaseRun {
+    pub const LISTED_LAUNCHES: usize = 32;
+    pub const PRINTED_BYTES: usize = 16 * 1024;
+    /// The `failure` of a program whose results did not come from its kernels.
+    pub const NOT_ON_DEVICE: &str = "The results were not computed on the device. The host code may allocate, \
+        copy and launch, but the kernels must do the work.";
+
+    pub fn add_launch(&mut self, launch: LaunchReport) {
+        self.traffic.launches += 1;
+        self.totals.add(&launch);
+        if self.launches.len() < Self::LISTED_LAUNCHES {
+            self.launches.push(launch);
+        }
+    }
+
+    /// Keeps the first [`CaseRun::PRINTED_BYTES`], and says so where more follow.
+    pub fn add_printed(&mut self, text: &str) {
+        let Some(room) = Self::PRINTED_BYTES.checked_sub(self.printed.len()) else { return };
+        self.printed.push_str(&text[..text.floor_char_boundary(room)]);
+        if text.len() > room {
+            self.printed.push_str("\n[The rest of this case's output is left out.]\n");
+        }
+    }
+}
