@@ -1,0 +1,22 @@
+// Fails with budget: every value goes straight to the global bins.
+const BLOCK = 256u;
+const BINS = 64u;
+
+struct Params {
+    n: u32,
+}
+
+@group(0) @binding(0) var<storage, read> values: array<u32>;
+@group(0) @binding(1) var<storage, read_write> bins: array<atomic<u32>>;
+@group(0) @binding(2) var<uniform> params: Params;
+
+@compute @workgroup_size(BLOCK)
+fn histogram(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(local_invocation_index) t: u32,
+    @builtin(num_workgroups) groups: vec3u,
+) {
+    for (var i = id.x; i < params.n; i += groups.x * BLOCK) {
+        atomicAdd(&bins[values[i] / 4u], 1u);
+    }
+}

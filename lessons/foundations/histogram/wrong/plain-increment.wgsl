@@ -1,0 +1,29 @@
+// Fails with race: threads of one block update a shared bin without an atomic.
+const BLOCK = 256u;
+const BINS = 64u;
+
+struct Params {
+    n: u32,
+}
+
+@group(0) @binding(0) var<storage, read> values: array<u32>;
+@group(0) @binding(1) var<storage, read_write> bins: array<atomic<u32>>;
+@group(0) @binding(2) var<uniform> params: Params;
+
+var<workgroup> block_bins: array<u32, BINS>;
+
+@compute @workgroup_size(BLOCK)
+fn histogram(
+    @builtin(global_invocation_id) id: vec3u,
+    @builtin(local_invocation_index) t: u32,
+    @builtin(num_workgroups) groups: vec3u,
+) {
+    for (var i = id.x; i < params.n; i += groups.x * BLOCK) {
+        block_bins[values[i] / 4u] += 1u;
+    }
+    workgroupBarrier();
+
+    if (t < BINS) {
+        atomicAdd(&bins[t], block_bins[t]);
+    }
+}

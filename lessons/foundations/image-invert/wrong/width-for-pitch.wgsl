@@ -1,0 +1,19 @@
+// Fails with wrong-output: rows are taken to lie width apart.
+struct Params {
+    width: u32,
+    height: u32,
+    pitch: u32,
+}
+
+@group(0) @binding(0) var<storage, read_write> image: array<f32>;
+@group(0) @binding(1) var<uniform> params: Params;
+
+@compute @workgroup_size(32, 8)
+fn invert(@builtin(global_invocation_id) id: vec3u) {
+    let column = id.x;
+    let row = id.y;
+    if (column < params.width && row < params.height) {
+        let i = row * params.width + column;
+        image[i] = 1.0 - image[i];
+    }
+}

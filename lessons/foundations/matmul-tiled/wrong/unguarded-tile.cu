@@ -1,0 +1,27 @@
+// Fails with out-of-bounds: the tile of b hangs over its last row.
+#define TILE 16
+
+__global__ void matmul(const float* a, const float* b, float* c, int m, int n, int k) {
+    __shared__ float tile_a[TILE][TILE];
+    __shared__ float tile_b[TILE][TILE];
+
+    int tx = threadIdx.x;
+    int ty = threadIdx.y;
+    int column = blockIdx.x * TILE + tx;
+    int row = blockIdx.y * TILE + ty;
+    float sum = 0.0f;
+    for (int base = 0; base < k; base += TILE) {
+        tile_a[ty][tx] = (row < m && base + tx < k) ? a[row * k + base + tx] : 0.0f;
+        tile_b[ty][tx] = (column < n) ? b[(base + ty) * n + column] : 0.0f;
+        __syncthreads();
+
+        for (int p = 0; p < TILE; p++) {
+            sum += tile_a[ty][p] * tile_b[p][tx];
+        }
+        __syncthreads();
+    }
+
+    if (row < m && column < n) {
+        c[row * n + column] = sum;
+    }
+}

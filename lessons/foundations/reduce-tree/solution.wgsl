@@ -1,0 +1,36 @@
+const BLOCK = 256u;
+
+struct Params {
+    n: u32,
+}
+
+@group(0) @binding(0) var<storage, read> x: array<f32>;
+@group(0) @binding(1) var<storage, read_write> sums: array<f32>;
+@group(0) @binding(2) var<uniform> params: Params;
+
+var<workgroup> partial: array<f32, BLOCK>;
+
+// Launched with one workgroup for each element of sums.
+@compute @workgroup_size(BLOCK)
+fn block_sums(@builtin(local_invocation_index) t: u32, @builtin(workgroup_id) group: vec3u) {
+    let i = group.x * BLOCK + t;
+    // BEGIN SOLUTION: Fill partial, fold it in half until one value is left, and store that.
+    var value = 0.0;
+    if (i < params.n) {
+        value = x[i];
+    }
+    partial[t] = value;
+    workgroupBarrier();
+
+    for (var stride = BLOCK / 2u; stride > 0u; stride /= 2u) {
+        if (t < stride) {
+            partial[t] += partial[t + stride];
+        }
+        workgroupBarrier();
+    }
+
+    if (t == 0u) {
+        sums[group.x] = partial[0];
+    }
+    // END SOLUTION
+}

@@ -1,0 +1,23 @@
+// Fails with budget: neighbouring threads work on slots that share a bank.
+#define BLOCK 256
+
+__global__ void block_sums(const float* x, float* sums, int n) {
+    __shared__ float partial[BLOCK];
+
+    int t = threadIdx.x;
+    int i = blockIdx.x * BLOCK + t;
+    partial[t] = i < n ? x[i] : 0.0f;
+    __syncthreads();
+
+    for (int stride = 1; stride < BLOCK; stride *= 2) {
+        int slot = 2 * stride * t;
+        if (slot < BLOCK) {
+            partial[slot] += partial[slot + stride];
+        }
+        __syncthreads();
+    }
+
+    if (t == 0) {
+        sums[blockIdx.x] = partial[0];
+    }
+}

@@ -1,0 +1,18 @@
+// Fails with out-of-bounds: thread 0 reads one past the tile.
+#define BLOCK 256
+
+__global__ void reverse_blocks(float* data, int n) {
+    __shared__ float tile[BLOCK];
+
+    int t = threadIdx.x;
+    int start = blockIdx.x * BLOCK;
+    int count = min(BLOCK, n - start);
+
+    if (t < count) {
+        tile[t] = data[start + t];
+    }
+    __syncthreads();
+    if (t < count) {
+        data[start + t] = tile[count - t];
+    }
+}

@@ -1,0 +1,19 @@
+// Fails with race: one thread overwrites what another has yet to read.
+const BLOCK = 256u;
+
+struct Params {
+    n: u32,
+}
+
+@group(0) @binding(0) var<storage, read_write> data: array<f32>;
+@group(0) @binding(1) var<uniform> params: Params;
+
+@compute @workgroup_size(BLOCK)
+fn reverse_blocks(@builtin(local_invocation_index) t: u32, @builtin(workgroup_id) group: vec3u) {
+    let start = group.x * BLOCK;
+    let count = min(BLOCK, params.n - start);
+
+    if (t < count) {
+        data[start + t] = data[start + count - 1u - t];
+    }
+}
