@@ -6,6 +6,11 @@ use crate::jail::{Cancel, JailError};
 use crate::toolchain::MissingTool;
 use crate::{Sandbox, cuda};
 
+/// The text as an editor shows it: with no byte-order mark, and each kind of line end as one.
+pub fn clean_source(source: &str) -> String {
+    source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
 impl Sandbox {
     /// What is wrong with the source is in the reply's diagnostics. An error is the host's fault.
     pub fn compile(&self, language: Language, source: &str, cancel: &Cancel) -> Result<Compiled, JailError> {
@@ -15,8 +20,7 @@ impl Sandbox {
         if source.contains('\0') {
             return Ok(Compiled::failed("The source holds a NUL character. Save it as UTF-8 text."));
         }
-        // An editor shows no byte-order mark, and takes a lone CR as a line's end.
-        let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let source = clean_source(source);
         match language {
             Language::Cuda => cuda::nvrtc::compile(self, &source, cancel),
             Language::OpenCl => Ok(Compiled::failed("OpenCL kernels are unsupported.")),

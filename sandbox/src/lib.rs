@@ -3,13 +3,19 @@
 mod compile;
 mod cuda;
 pub mod diagnostics;
+mod execute;
 pub mod jail;
+mod pending;
 pub mod runner;
 pub mod toolchain;
 
 use std::io;
 
+pub use compile::clean_source;
+use execute::Devices;
+pub use execute::Hardware;
 use jail::{Image, Jail, Limits};
+pub use pending::Code;
 use toolchain::Toolchain;
 
 /// The folder in which compilers see a student's files. The simulator knows their lines by it.
@@ -19,12 +25,13 @@ pub const SOURCE_DIR: &str = "/src";
 pub struct Sandbox {
     toolchain: Toolchain,
     runner: Image,
+    devices: Devices,
 }
 
 impl Sandbox {
     /// `runner` is the executable `warpschool-runner`.
     pub fn new(toolchain: Toolchain, runner: &[u8]) -> io::Result<Self> {
-        Ok(Self { toolchain, runner: Image::new(runner)? })
+        Ok(Self { toolchain, runner: Image::new(runner)?, devices: Devices::default() })
     }
 
     pub fn toolchain(&self) -> &Toolchain {

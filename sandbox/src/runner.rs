@@ -7,13 +7,16 @@ use std::io::{self, Read, Write};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::cuda;
 use crate::jail::{Jail, JailError, Outcome};
+use crate::{cuda, execute};
 
 /// The runner's whole program. Its first argument names the task.
 pub fn main() -> io::Result<()> {
     match std::env::args().nth(1).unwrap_or_default().as_str() {
         "nvrtc" => answer(cuda::nvrtc::build_here),
+        "simulate" => answer(execute::simulate_here),
+        "find-hardware" => answer(execute::find_hardware_here),
+        "run-on-hardware" => answer(execute::run_on_hardware_here),
         unknown => {
             Err(io::Error::other(format!("`{unknown}` is no task. Only `warpschool` runs this program.")))
         }

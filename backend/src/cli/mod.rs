@@ -1,0 +1,65 @@
+//! The command line. A command exits 0 when all is well, 1 for a fault in the code or exercise that it was
+//! given, and 2 when the tool itself cannot do the job.
+
+mod check;
+mod exercises;
+mod files;
+mod render;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use warpschool_api::{DeviceChoice, Verdict};
+
+use crate::server;
+
+/// Teaches GPU programming, with or without a GPU
+#[derive(Parser)]
+#[command(name = "warpschool", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the lessons to browsers
+    Serve(server::Settings),
+    /// Judge a file as the answer to an exercise
+    Check(check::Arguments),
+    /// List the built-in exercises
+    Exercises(exercises::Arguments),
+    /// Check that exercises pass their solutions and fail what is wrong
+    Validate(validate::Arguments),
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Device {
+    #[default]
+    Simulator,
+    Gpu,
+}
+
+impl From<Device> for DeviceChoice {
+    fn from(device: Device) -> Self {
+        match device {
+            Device::Simulator => Self::Simulator,
+            Device::Gpu => Self::Gpu,
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let verdict = match Arguments::parse().command {
+        Command::Serve(settings) => server::serve(settings).map(|()| Verdict::Passed),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Exercises(arguments) => exercises::run(&arguments).map(|()| Verdict::Passed),
+        Command::Validate(arguments) => validate::run(&arguments),
+    };
+    let verdict = verdict.unwrap_or_else(|error| {
+        anstream::eprintln!("warpschool: {}", render::printable(&format!("{error:#}")));
+        Verdict::NotJudged
+    });
+    verdict.exit_code().into()
+}

@@ -1,0 +1,77 @@
+//! Judges one answer, for the server and the command line alike: prepare, execute in the jail, compare.
+
+use warpschool_api::{Compiled, DeviceChoice, Diagnostic, Language, Report, refuse_long_source};
+use warpschool_judge::{Content, ExerciseError, Selection, compare, confirm, prepare};
+use warpschool_sandbox::Code;
+use warpschool_sandbox::jail::{Cancel, JailError};
+use warpschool_sandbox::{Sandbox, clean_source};
+
+pub struct Answer<'a> {
+    pub language: Language,
+    pub source: &'a str,
+    pub device: DeviceChoice,
+    /// The source's build, where the caller has it already.
+    pub compiled: Option<Compiled>,
+}
+
+/// Why an answer was not judged. It is never that the answer is wrong.
+#[derive(Debug, thiserror::Error)]
+pub enum JudgingError {
+    #[error("The exercise `{exercise}` cannot be answered in {language}.")]
+    Language { exercise: String, language: Language },
+    #[error("{0}")]
+    NoHardware(String),
+    #[error("The exercise is broken: {0}")]
+    Exercise(#[from] ExerciseError),
+    #[error(transparent)]
+    Jail(#[from] JailError),
+}
+
+pub fn check_language(content: &Content, language: Language) -> Result<(), JudgingError> {
+    let entry = content.entry();
+    let refusal = || JudgingError::Language { exercise: entry.id.clone(), language };
+    entry.languages.contains(&language).then_some(()).ok_or_else(refusal)
+}
+
+pub fn too_long(bytes: usize) -> Option<Report> {
+    let summary = refuse_long_source(bytes)?;
+    Some(Report { summary: summary.clone(), ..Report::compile_error(vec![Diagnostic::error(summary)]) })
+}
+
+/// It blocks. Hardware runs only what has passed on the simulator, which alone can see a stray access.
+pub fn judge(
+    sandbox: &Sandbox,
+    content: &Content,
+    answer: Answer,
+    selection: Selection,
+    cancel: &Cancel,
+) -> Result<Report, JudgingError> {
+    let Answer { language, source, device, compiled } = answer;
+    check_language(content, language)?;
+    if let Some(refusal) = too_long(source.len()) {
+        return Ok(refusal);
+    }
+    let hardware = (device == DeviceChoice::Gpu).then(|| sandbox.hardware(language));
+    let hardware = hardware.transpose().map_err(JudgingError::NoHardware)?;
+
+    let source = clean_source(source);
+    let (code, warnings) = match language {
+        Language::Wgsl => (Code::Wgsl(source.clone()), Vec::new()),
+        Language::Cuda | Language::OpenCl => {
+            match compiled.map_or_else(|| sandbox.compile(language, &source, cancel), Ok)? {
+                Compiled { diagnostics, ptx: None } => return Ok(Report::compile_error(diagnostics)),
+                Compiled { diagnostics, ptx: Some(ptx) } => {
+                    (Code::Ptx { language, check: ptx.check, profile: Some(ptx.profile) }, diagnostics)
+                }
+            }
+        }
+    };
+    let prepared = prepare(content.exercise(), selection)?;
+    let mut report = compare(&prepared, language, &sandbox.simulate(&code, prepared.plan(), cancel)?);
+    report.diagnostics.extend(warnings);
+
+    let Some(hardware) = hardware.filter(|_| report.passed()) else { return Ok(report) };
+    let prepared = prepare(content.exercise(), Selection { large: true, ..selection })?;
+    let execution = sandbox.run_on(hardware, &source, &code, prepared.plan(), cancel)?;
+    Ok(confirm(report, compare(&prepared, language, &execution)))
+}

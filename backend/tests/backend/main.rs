@@ -1,0 +1,6 @@
+//! Tests of the built binary, used as its users use it. `./x build` must have made the runner and the web files.
+
+mod answers;
+mod cli;
+mod http;
+mod server;

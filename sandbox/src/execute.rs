@@ -1,0 +1,168 @@
+//! The judge's *execute*, in the jail: on the simulator, or on hardware.
+
+use std::sync::{Mutex, OnceLock};
+
+use crate::Code;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use warpschool_api::{DeviceInfo, Diagnostic, Language};
+use warpschool_judge::{Device, DeviceError, Execution, Plan, execute};
+
+use crate::cuda::device::CudaDevice;
+use crate::cuda::nvrtc;
+use crate::jail::{Cancel, Ending, Jail, JailError, Limit, Limits, Outcome};
+use crate::{Sandbox, runner};
+
+/// The device that runs one language's kernels: a GPU, or software behind a GPU's interface.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Hardware {
+    language: Language,
+    info: DeviceInfo,
+    /// For CUDA, such as `sm_90`.
+    architecture: Option<String>,
+}
+
+impl Hardware {
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Devices {
+    /// In the order of [`Language`]'s variants.
+    found: [OnceLock<Hardware>; Language::ALL.len()],
+    /// Two jobs at once would spoil each other's times.
+    in_use: Mutex<()>,
+}
+
+/// The student's code, as a driver takes it.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum HardwareCode {
+    /// The PTX gives the kernels' plain names.
+    Cuda {
+        cubin: ByteBuf,
+        ptx: String,
+    },
+    Wgsl(String),
+}
+
+impl Sandbox {
+    pub fn simulate(&self, code: &Code, plan: &Plan, cancel: &Cancel) -> Result<Execution, JailError> {
+        let jail = self.runner("simulate", Limits::SIMULATOR).cancelled_by(cancel);
+        Ok(runner::call(jail, &(code, plan))?
+            .unwrap_or_else(|outcome| cut_short(DeviceInfo::simulator(), &outcome)))
+    }
+
+    /// The hardware for a language, or why there is none. It is looked for until it has been found.
+    pub fn hardware(&self, language: Language) -> Result<&Hardware, String> {
+        let known = &self.devices.found[language as usize];
+        if let Some(hardware) = known.get() {
+            return Ok(hardware);
+        }
+        let found = match runner::call(self.driver_jail("find-hardware", language), &language) {
+            Ok(Ok(found)) => found,
+            Ok(Err(outcome)) => Err(outcome.ending.explain("The driver")),
+            Err(error) => Err(error.to_string()),
+        };
+        let found = found.map_err(|why| format!("There is no GPU for {language}. {why}"))?;
+        Ok(known.get_or_init(|| found))
+    }
+
+    /// Runs code that has passed on the simulator. `code` is what the simulator ran of this `source`.
+    pub fn run_on(
+        &self,
+        hardware: &Hardware,
+        source: &str,
+        code: &Code,
+        plan: &Plan,
+        cancel: &Cancel,
+    ) -> Result<Execution, JailError> {
+        let device = hardware.info.clone();
+        let code = match (code, &hardware.architecture) {
+            // A driver cannot load PTX newer than itself, but it can load a cubin for its own GPU.
+            (Code::Ptx { language: Language::Cuda, check, .. }, Some(architecture)) => {
+                let built = nvrtc::build(self, source, &[&format!("-arch={architecture}")], cancel)?;
+                match built.code {
+                    Some(cubin) => HardwareCode::Cuda { cubin, ptx: check.clone() },
+                    None => return Ok(failed(device, DeviceError::Rejected(built.diagnostics))),
+                }
+            }
+            (Code::Wgsl(source), _) => HardwareCode::Wgsl(source.clone()),
+            _ => {
+                return Ok(failed(
+                    device,
+                    DeviceError::Unavailable("This device cannot run this code.".into()),
+                ));
+            }
+        };
+        let _turn = self.devices.in_use.lock();
+        let jail = self.driver_jail("run-on-hardware", hardware.language).cancelled_by(cancel);
+        Ok(match runner::call::<Result<_, _>>(jail, &(code, plan))? {
+            Ok(ran) => ran.unwrap_or_else(|why| failed(device, DeviceError::Unavailable(why))),
+            Err(outcome) => cut_short(device, &outcome),
+        })
+    }
+
+    fn driver_jail(&self, task: &str, _language: Language) -> Jail {
+        self.runner(task, Limits::GPU).with_gpu()
+    }
+}
+
+fn failed(device: DeviceInfo, error: DeviceError) -> Execution {
+    Execution { device, cases: Vec::new(), error: Some(error) }
+}
+
+/// Tells whose fault it is that the runner gave no reply.
+fn cut_short(device: DeviceInfo, outcome: &Outcome) -> Execution {
+    let last_words = String::from_utf8_lossy(&outcome.stderr);
+    let is_simulator = device == DeviceInfo::simulator();
+    let what = outcome.ending.explain(if is_simulator { "The simulator" } else { "The run" });
+    let error = match outcome.ending {
+        _ if last_words.contains("overflowed its stack") => {
+            let message = "The code is nested too deeply. Split its longest expression into statements.";
+            DeviceError::Rejected(vec![Diagnostic::error(message)])
+        }
+        Ending::Limit(Limit::WallTime { .. }) if is_simulator => {
+            DeviceError::Unavailable(what + " The server may be overloaded: try again.")
+        }
+        Ending::Limit(_) => DeviceError::Fault(what),
+        _ => {
+            let detail: String = last_words.trim().chars().take(500).collect();
+            DeviceError::Unavailable(
+                format!("{what} This is no fault of your code. {detail}").trim_end().into(),
+            )
+        }
+    };
+    failed(device, error)
+}
+
+/// The runner's side of [`Sandbox::simulate`].
+pub(crate) fn simulate_here(_: (Code, Plan)) -> Execution {
+    failed(DeviceInfo::simulator(), DeviceError::Unavailable("This build has no simulator.".into()))
+}
+
+/// The runner's side of [`Sandbox::hardware`].
+pub(crate) fn find_hardware_here(language: Language) -> Result<Hardware, String> {
+    let (info, architecture) = match language {
+        Language::Cuda => {
+            let device = CudaDevice::open(Vec::new(), String::new())?;
+            (device.info(), Some(device.architecture().into()))
+        }
+        Language::OpenCl => return Err("OpenCL kernels run on the simulator only.".into()),
+        Language::Wgsl => return Err("This build has no WebGPU.".into()),
+    };
+    Ok(Hardware { language, info, architecture })
+}
+
+/// The runner's side of [`Sandbox::run_on`].
+pub(crate) fn run_on_hardware_here((code, plan): (HardwareCode, Plan)) -> Result<Execution, String> {
+    pollster::block_on(async {
+        Ok(match code {
+            HardwareCode::Cuda { cubin, ptx } => {
+                execute(&plan, &mut CudaDevice::open(cubin.into_vec(), ptx)?).await
+            }
+            HardwareCode::Wgsl(_) => return Err("This build has no WebGPU.".into()),
+        })
+    })
+}
