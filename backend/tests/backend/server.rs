@@ -59,6 +59,11 @@ impl Server {
     }
 
     pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Reply {
+        Reply(self.open(method, path, headers, body).map(|mut body| body.read_to_vec().unwrap()))
+    }
+
+    /// Returns as soon as the reply has begun.
+    pub fn open(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Response<ureq::Body> {
         let agent: Agent = Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         let request =
             ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
@@ -67,7 +72,7 @@ impl Server {
             "" => agent.run(request.body(()).unwrap()),
             _ => agent.run(request.body(body).unwrap()),
         };
-        Reply(response.unwrap().map(|mut body| body.read_to_vec().unwrap()))
+        response.unwrap()
     }
 }
 
