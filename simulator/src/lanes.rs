@@ -1,0 +1,84 @@
+//! The 32 lanes of a warp, as rows of words and as bit masks.
+
+pub const WARP_SIZE: usize = 32;
+pub const ALL_LANES: u32 = u32::MAX;
+
+/// One word for each lane.
+pub type Row = [u32; WARP_SIZE];
+
+/// The lanes in a mask, lowest first.
+#[inline(always)]
+pub fn lanes_in(mask: u32) -> impl Iterator<Item = usize> {
+    let mut rest = mask;
+    std::iter::from_fn(move || {
+        (rest != 0).then(|| {
+            let lane = first_lane(rest);
+            rest &= rest - 1;
+            lane
+        })
+    })
+}
+
+/// The lowest lane of a mask that has one.
+#[inline(always)]
+pub fn first_lane(mask: u32) -> usize {
+    mask.trailing_zeros() as usize % WARP_SIZE
+}
+
+#[inline(always)]
+pub fn has_lane(mask: u32, lane: usize) -> bool {
+    mask >> lane & 1 != 0
+}
+
+/// Each lane's own bit. Going through this table, not a shift, lets loops over lanes vectorise.
+const LANE_BITS: Row = {
+    let mut bits = [0; WARP_SIZE];
+    let mut lane = 0;
+    while lane < WARP_SIZE {
+        bits[lane] = 1 << lane;
+        lane += 1;
+    }
+    bits
+};
+
+#[inline(always)]
+pub fn row_from(word: impl Fn(usize) -> u32) -> Row {
+    let mut row = [0; WARP_SIZE];
+    for (lane, slot) in row.iter_mut().enumerate() {
+        *slot = word(lane);
+    }
+    row
+}
+
+#[inline(always)]
+pub fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
+    let mut mask = 0;
+    for (lane, bit) in LANE_BITS.iter().enumerate() {
+        mask |= bit & u32::from(test(lane)).wrapping_neg();
+    }
+    mask
+}
+
+/// A set of lanes in both forms: as bits, and as a row of all ones or all zeros.
+#[derive(Clone)]
+pub struct Active {
+    pub mask: u32,
+    row: Row,
+}
+
+impl Active {
+    #[inline(always)]
+    pub fn new(mask: u32) -> Self {
+        Self { mask, row: row_from(|lane| u32::from(mask & LANE_BITS[lane] != 0).wrapping_neg()) }
+    }
+
+    /// Copies these lanes of a row.
+    #[inline(always)]
+    pub fn blend(&self, to: &mut Row, from: &Row) {
+        if self.mask == ALL_LANES {
+            *to = *from;
+        } else {
+            *to = row_from(|lane| from[lane] & self.row[lane] | to[lane] & !self.row[lane]);
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Tells a race as a teaching assistant would: what, who, where, and the usual mend.
+
+use warpschool_api::{Finding, FindingKind, Language, Severity};
+
+use super::order::{Author, View};
+use super::{Concurrent, Conflict, History, Touch, Transfer};
+use crate::exec::{Action, Area, Executor, Request};
+use crate::lanes::{WARP_SIZE, first_lane, lanes_where};
+use crate::observe::findings::{Fault, Wording};
+use crate::observe::names::capitalised;
+
+const ORDER_THE_STREAMS: &str =
+    "Put both in one stream, or order them with `cudaEventRecord` and `cudaStreamWaitEvent`.";
+
+impl Touch {
+    fn action(self) -> Action {
+        match self {
+            Self::Read | Self::AtomicRead => Action::Load,
+            Self::Write | Self::AtomicWrite => Action::Store,
+            Self::AtomicUpdate | Self::CompareExchange => Action::Atomic,
+        }
+    }
+
+    fn verb(self) -> &'static str {
+        match self.action() {
+            Action::Load => "reads",
+            Action::Store => "writes",
+            Action::Atomic => "updates",
+        }
+    }
+}
+
+fn on_line(line: Option<u32>) -> String {
+    line.map_or_else(String::new, |line| format!(" on line {line}"))
+}
+
+impl Transfer {
+    fn describe(&self, what: &str) -> String {
+        format!("a copy{} {} {what}", on_line(self.line), if self.is_write { "writes" } else { "reads" })
+    }
+}
+
+impl Executor<'_, '_> {
+    #[cold]
+    pub(super) fn report_race(
+        &mut self,
+        request: &Request,
+        piece_bytes: u32,
+        touch: Touch,
+        conflict: &Conflict,
+    ) {
+        // A plain read is how CUDA's own guide begins a compare-and-swap loop.
+        let touches = [touch, conflict.earlier.touch()];
+        let is_first_guess = touches.contains(&Touch::CompareExchange) && touches.contains(&Touch::Read);
+        let severity = if is_first_guess { Severity::Warning } else { Severity::Error };
+        let fault = Fault {
+            kind: FindingKind::Race,
+            severity,
+            place: self.place(),
+            other_line: conflict.earlier.line(),
+        };
+        self.report(fault, conflict.lanes, |this| this.word_race(request, piece_bytes, touch, conflict));
+    }
+
+    fn word_race(&self, request: &Request, piece_bytes: u32, touch: Touch, conflict: &Conflict) -> Wording {
+        let (machine, earlier, lane) = (&self.machine, conflict.earlier, first_lane(conflict.lanes));
+        let is_shared = matches!(request.extent.area, Area::Shared(_));
+        let position = i64::from(request.position(lane) + conflict.skip);
+        let part = machine.subject(&request.extent, position).part(position, piece_bytes);
+        let access = self.describe_access(&part, touch.action(), lane);
+        let other = |who: String| {
+            format!("{access} while {who} {} it{}.", earlier.touch().verb(), on_line(earlier.line()))
+        };
+
+        let races = &machine.checks.as_ref().expect("only the check pass finds races").races;
+        let block = match View::new(&races.grid, &self.block.order.times, is_shared).author(earlier) {
+            Author::Block(block) => block,
+            Author::Kernel(name) => {
+                let message = other(format!("the kernel `{name}`, in another stream,"));
+                return Wording::new(format!("{message} Nothing orders the two streams."), ORDER_THE_STREAMS);
+            }
+            Author::Past => unreachable!("past work is ordered"),
+        };
+
+        let words = machine.words();
+        let (thread, atomic_add) = (words.thread, words.atomic_add);
+        let is_same_line = earlier.line() == self.place().map(|place| place.line);
+        let is_update =
+            touch.writes() && earlier.touch().writes() || is_same_line && earlier.touch() == Touch::Read;
+        let shared_element = format!(
+            "Give each {thread} an element of its own or, where several must update one, use an atomic such as `{atomic_add}`."
+        );
+        if block != self.block.number {
+            let message = other(machine.name_thread(Some(block), earlier.thread()));
+            let second_launch =
+                "Read from one buffer and write to another, or do the second step in a second launch.";
+            let advice = if is_update {
+                format!("{shared_element} Otherwise: {}", second_launch.to_lowercase())
+            } else {
+                second_launch.to_owned()
+            };
+            return Wording::new(
+                format!("{message} Nothing orders one {} after another.", words.block),
+                advice,
+            );
+        }
+
+        let barrier = if is_shared { words.shared_barrier } else { words.global_barrier };
+        let mut advice =
+            format!("Put `{barrier}` between the two accesses, where every {thread} reaches it.");
+        if is_update {
+            advice = format!(
+                "{shared_element} If one access is meant to follow the other, put `{barrier}` between them."
+            );
+        }
+        let is_same_warp = earlier.thread() as usize / WARP_SIZE == self.warp.index;
+        if is_same_warp && !is_update && machine.build.module.parts().language == Language::Cuda {
+            advice += " The threads of a warp do not run in lockstep; among them `__syncwarp()` is enough.";
+        }
+        Wording::new(
+            format!("{} No barrier lies between them.", other(machine.name_thread(None, earlier.thread()))),
+            advice,
+        )
+    }
+
+    #[cold]
+    pub(super) fn check_against_transfers(&mut self, request: &Request, lanes: u32, touch: Touch) {
+        let (Area::Global(buffer), Some(checks)) = (request.extent.area, &self.machine.checks) else {
+            return;
+        };
+        let range =
+            |lane: usize| request.offsets[lane] as usize..(request.offsets[lane] + request.bytes) as usize;
+        let concurrent = checks.races.grid.concurrent;
+        for transfer in concurrent.transfers.iter().filter(|transfer| transfer.buffer == buffer) {
+            let lanes =
+                lanes & lanes_where(|lane| transfer.conflicts_with(buffer, &range(lane), touch.writes()));
+            if lanes == 0 {
+                continue;
+            }
+            let fault = Fault { other_line: transfer.line, ..Fault::error(FindingKind::Race, self.place()) };
+            self.report(fault, lanes, |this| {
+                let position = i64::from(request.position(first_lane(lanes)));
+                let part = this.machine.subject(&request.extent, position).part(position, request.bytes);
+                let access = this.describe_access(&part, touch.action(), first_lane(lanes));
+                let message = format!(
+                    "{access} while {} in another stream. Nothing orders the two streams.",
+                    transfer.describe("it")
+                );
+                Wording::new(message, ORDER_THE_STREAMS)
+            });
+        }
+    }
+}
+
+impl History {
+    /// The race, if any, of a transfer with unordered work.
+    pub fn check_transfer(
+        &self,
+        transfer: &Transfer,
+        concurrent: &Concurrent,
+        buffer_name: Option<&str>,
+    ) -> Option<Finding> {
+        let mut transfers = concurrent.transfers.iter();
+        let (other, other_line) = match transfers
+            .find(|other| other.conflicts_with(transfer.buffer, &transfer.range, transfer.is_write))
+        {
+            Some(other) => (other.describe("it"), other.line),
+            None => {
+                let (record, kernel) = self.access_against(transfer, concurrent)?;
+                (
+                    format!("the kernel `{kernel}` {} it{}", record.touch().verb(), on_line(record.line())),
+                    record.line(),
+                )
+            }
+        };
+        let own = capitalised(
+            &transfer.describe(&buffer_name.map_or("a buffer".to_owned(), |name| format!("`{name}`"))),
+        );
+        let message = format!("{own} while {other} in another stream. Nothing orders the two streams.");
+        let finding = Finding::error(FindingKind::Race, message).with_advice(ORDER_THE_STREAMS);
+        Some(Finding { line: transfer.line, other_line, ..finding })
+    }
+}

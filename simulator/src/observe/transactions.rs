@@ -1,0 +1,80 @@
+//! What one warp's access costs the memory system: sectors of global memory, with no cache, and
+//! wavefronts over 32 four-byte banks of shared memory.
+
+use warpschool_api::Counters;
+
+use crate::exec::Request;
+use crate::lanes::{Row, WARP_SIZE, lanes_in, row_from};
+
+const SECTOR_BYTES: u32 = Counters::SECTOR_BYTES as u32;
+const BANKS: u32 = 32;
+
+#[inline(always)]
+fn bounds(values: &Row) -> (u32, u32) {
+    values.iter().fold((u32::MAX, 0), |(low, high), &value| (low.min(value), high.max(value)))
+}
+
+fn count_distinct(values: &mut [u32]) -> u64 {
+    values.sort_unstable();
+    values.chunk_by(|a, b| a == b).count() as u64
+}
+
+/// How many different values `offset >> shift` takes.
+#[inline(always)]
+pub fn distinct_units(offsets: &Row, shift: u32) -> u64 {
+    let mut units = row_from(|lane| offsets[lane] >> shift);
+    let (low, high) = bounds(&units);
+    match high - low < 32 {
+        true => units.iter().fold(0, |seen: u32, &unit| seen | 1 << (unit - low)).count_ones().into(),
+        false => count_distinct(&mut units),
+    }
+}
+
+#[inline(always)]
+pub fn sectors(request: &Request) -> u64 {
+    let Request { offsets, bytes, .. } = request;
+    if offsets.iter().fold(true, |fits, offset| fits & (offset % SECTOR_BYTES + bytes <= SECTOR_BYTES)) {
+        return distinct_units(offsets, SECTOR_BYTES.ilog2());
+    }
+    let mut sectors: Vec<u32> = offsets
+        .iter()
+        .flat_map(|offset| offset / SECTOR_BYTES..=(offset + bytes - 1) / SECTOR_BYTES)
+        .collect();
+    count_distinct(&mut sectors)
+}
+
+#[inline(always)]
+pub fn bytes_used(request: &Request) -> u64 {
+    distinct_units(&request.offsets, request.bytes.ilog2()) * u64::from(request.bytes)
+}
+
+/// Wavefronts beyond the ideal. Wide accesses are served in phases: half a warp at a time for 8
+/// bytes, a quarter for 16.
+#[inline(always)]
+pub fn bank_conflicts(request: &Request) -> u64 {
+    let unit_bytes = request.bytes.next_power_of_two().clamp(4, 16);
+    let lanes_per_phase = BANKS * 4 / unit_bytes;
+    let units = row_from(|lane| request.offsets[lane] >> unit_bytes.ilog2());
+    let (low, high) = bounds(&units);
+    if high - low < lanes_per_phase {
+        return 0;
+    }
+    let phases = (0..WARP_SIZE as u32).step_by(lanes_per_phase as usize);
+    let lanes_of = |first: u32| request.lanes & u32::MAX >> (BANKS - lanes_per_phase) << first;
+    phases.map(|first| extra_wavefronts(&units, lanes_of(first), lanes_per_phase)).sum()
+}
+
+fn extra_wavefronts(units: &Row, lanes: u32, banks: u32) -> u64 {
+    let bank_of = |unit: u32| (unit & (banks - 1)) as usize % WARP_SIZE;
+    let mut held = [0; WARP_SIZE];
+    lanes_in(lanes).for_each(|lane| held[bank_of(units[lane])] = units[lane]);
+    if lanes_in(lanes).all(|lane| held[bank_of(units[lane])] == units[lane]) {
+        return 0;
+    }
+    let mut wanted: Vec<u32> = lanes_in(lanes).map(|lane| units[lane]).collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    let mut queues = [0; WARP_SIZE];
+    wanted.into_iter().for_each(|unit| queues[bank_of(unit)] += 1);
+    queues.into_iter().max().unwrap_or(1) - 1
+}

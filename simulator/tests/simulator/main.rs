@@ -1,0 +1,5 @@
+//! The simulator through its public interface. CUDA sources are tested in `backend`, which has the
+//! compilers; the PTX here is written out.
+
+mod execution;
+mod support;
