@@ -15,6 +15,7 @@ mod memory;
 mod module;
 mod observe;
 mod ptx;
+mod wgsl;
 
 pub use gpu::{Allocation, Gpu, Limits, ProgramId};
 pub use launch::{Argument, Launch, Outcome, Turn};

@@ -3,3 +3,7 @@
 
 mod execution;
 mod support;
+mod wgsl;
+mod wgsl_chromium;
+mod wgsl_faults;
+mod wgsl_limits;
