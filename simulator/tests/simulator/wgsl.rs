@@ -151,3 +151,11 @@ fn halves_are_rounded_after_each_operation_and_packed_in_memory() {
     // Past 2048 halves are even, and a tie goes to a multiple of four.
     assert_eq!([words[0], words[1], words[4], words[2] & 0xffff], [0x6800, 0x4000_6800, 0x4400_6802, 0x6802]);
 }
+
+/// As the specification says. Chromium on SwiftShader keeps the last round's value.
+#[test]
+fn a_variable_in_a_loop_starts_as_zero_in_every_round() {
+    let body =
+        "for (var i = 0; i < 3; i++) { var n: u32; var a: array<u32, 70>; n++; a[t]++; out[t] += n + a[t]; }";
+    assert_eq!(run_body("", "u32", 64, body).0, [6; 64]);
+}
