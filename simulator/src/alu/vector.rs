@@ -306,7 +306,8 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn vector_handlers_equal_the_definition(rows in proptest::array::uniform8(proptest::array::uniform32(word())), mask: u32) {
+        fn vector_handlers_equal_the_definition(words in proptest::collection::vec(word(), 8 * WARP_SIZE), mask: u32) {
+            let rows: [Row; 8] = std::array::from_fn(|row| row_from(|lane| words[row * WARP_SIZE + lane]));
             let slots = Slots { operands: [0, 1, 2, 3, 4, 5], results: [6, 7] };
             for alu in every_operation() {
                 let Some(fast) = fast_handler(alu) else { continue };

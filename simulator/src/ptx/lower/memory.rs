@@ -213,29 +213,27 @@ impl<'a> Lowering<'a> {
         let copy_whole = |this: &mut Self| {
             let words = this.load_pieces(&from, Type::U32, bytes as usize / 4, Order::Plain);
             this.store_pieces(&to, Type::U32, &words, Order::Plain);
-            Ok(())
         };
-        let Some(source_bytes) = rest.first() else { return copy_whole(self) };
-        let mut available = self.word(source_bytes)?;
-        if source_bytes.name().is_some_and(|name| self.is_predicate(name)) {
+        let mut available = rest.first().map_or(Ok(bytes.into()), |source_bytes| self.word(source_bytes))?;
+        if rest.first().and_then(Operand::name).is_some_and(|name| self.is_predicate(name)) {
             available = self.ir.word(Opcode::Select, Type::U32, [Word::ZERO, bytes.into(), available]);
         }
         let is_whole = self.is_equal(available, bytes.into());
-        self.only_if(is_whole, copy_whole)?;
+        self.only_if(is_whole, copy_whole);
         let is_partial = self.not(is_whole);
         self.only_if(is_partial, |this| {
             this.store_pieces(&to, Type::U32, &[Word::ZERO; 4][..bytes as usize / 4], Order::Plain);
-            (0..bytes).try_for_each(|byte| {
+            for byte in 0..bytes {
                 let is_there =
                     this.ir.word(Opcode::Compare(Comparison::GREATER), Type::U32, [available, byte.into()]);
                 this.only_if(is_there, |this| {
                     let at = |address: &Address| Address { offset: address.offset + byte as i32, ..*address };
                     let piece = this.load_pieces(&at(&from), Type::U8, 1, Order::Plain);
                     this.store_pieces(&at(&to), Type::U8, &piece, Order::Plain);
-                    Ok(())
-                })
-            })
-        })
+                });
+            }
+        });
+        Ok(())
     }
 }
 

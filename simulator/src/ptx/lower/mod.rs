@@ -215,35 +215,35 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn instruction(&mut self, instruction: &Instruction<'a>) {
-        let mut parts = instruction.opcode.split('.');
+    fn instruction(&mut self, Instruction { guard, opcode, operands }: &Instruction<'a>) {
+        let mut parts = opcode.split('.');
         let (name, mut modifiers) = (parts.next().unwrap_or_default(), Modifiers(parts.collect()));
-        let guard = instruction.guard.as_ref().map(|guard| self.word(guard)).transpose();
-        let lowered = guard.and_then(|guard| match (name, guard) {
-            ("bra", _) => self.branch(&mut modifiers, guard, &instruction.operands),
-            (_, Some(guard)) => {
-                self.only_if(guard, |this| this.unguarded(name, &mut modifiers, &instruction.operands))
+        let refuse = |this: &mut Self, Refusal(reason)| {
+            let what = reason.unwrap_or_else(|| format!("the PTX instruction `{opcode}`"));
+            this.ir.push(Op::Unsupported(what.into()), &[], &[]);
+        };
+        let mut lower = |this: &mut Self| {
+            let lowered = this.unguarded(name, &mut modifiers, operands);
+            lowered
+                .and(known(modifiers.0.is_empty().then_some(())))
+                .unwrap_or_else(|refusal| refuse(this, refusal));
+        };
+        match guard.as_ref().map(|guard| self.word(guard)).transpose() {
+            Ok(guard) if name == "bra" => {
+                self.branch(guard, operands).unwrap_or_else(|refusal| refuse(self, refusal))
             }
-            (_, None) => self.unguarded(name, &mut modifiers, &instruction.operands),
-        });
-        if let Err(Refusal(reason)) = lowered {
-            self.refuse(reason.unwrap_or_else(|| format!("the PTX instruction `{}`", instruction.opcode)));
-        } else if !modifiers.0.is_empty() {
-            self.refuse(format!("the PTX instruction `{}`", instruction.opcode));
+            Ok(Some(guard)) => self.only_if(guard, lower),
+            Ok(None) => lower(self),
+            Err(refusal) => refuse(self, refusal),
         }
     }
 
-    fn refuse(&mut self, what: String) {
-        self.ir.push(Op::Unsupported(what.into()), &[], &[]);
-    }
-
     /// Lowers code that only the lanes with a true condition run.
-    fn only_if(&mut self, condition: Word, lower: impl FnOnce(&mut Self) -> Lowered) -> Lowered {
+    fn only_if(&mut self, condition: Word, lower: impl FnOnce(&mut Self)) {
         let (then, after) = (self.ir.new_block(), self.ir.new_block());
         self.ir.end_block(Exit::Branch { condition, then, otherwise: after, counted: false }, then);
-        let lowered = lower(self);
+        lower(self);
         self.ir.end_block(Exit::Jump(after), after);
-        lowered
     }
 
     fn label(&self, operand: Option<&Operand>) -> Lowered<BlockId> {
@@ -251,8 +251,7 @@ impl<'a> Lowering<'a> {
         known(self.scopes.iter().rev().find_map(|scope| scope.labels.get(name).copied()))
     }
 
-    fn branch(&mut self, modifiers: &mut Modifiers, guard: Option<Word>, operands: &[Operand]) -> Lowered {
-        modifiers.ignore(&["uni"]);
+    fn branch(&mut self, guard: Option<Word>, operands: &[Operand]) -> Lowered {
         let (then, otherwise) = (self.label(operands.first())?, self.ir.new_block());
         let exit = guard.map_or(Exit::Jump(then), |condition| Exit::Branch {
             condition,
