@@ -7,6 +7,7 @@
 #[cfg(feature = "grading")]
 mod compare;
 mod device;
+mod devices;
 mod engine;
 mod execute;
 #[cfg(feature = "grading")]
@@ -23,6 +24,7 @@ mod value;
 #[cfg(feature = "grading")]
 pub use compare::{compare, confirm};
 pub use device::*;
+pub use devices::*;
 pub use execute::execute;
 #[cfg(feature = "grading")]
 pub use exercise::{Exercise, ExerciseError, Files};

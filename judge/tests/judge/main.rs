@@ -1,9 +1,15 @@
 mod format;
 mod lessons;
+mod scripts;
+mod verdicts;
+mod webgpu;
 
 use std::path::Path;
 
-use warpschool_judge::{Files, read_folder};
+use warpschool_api::{Language, Report};
+use warpschool_judge::{
+    Code, Exercise, Files, Selection, SimulatorDevice, compare, execute, prepare, read_folder,
+};
 
 /// A folder under `lessons/`.
 fn folder(path: &str) -> Files {
@@ -31,4 +37,20 @@ fn with_file(mut files: Files, name: &str, contents: &str) -> Files {
 
 fn vector_add() -> Files {
     folder("foundations/vector-add")
+}
+
+const EVERY_CASE: Selection = Selection { secret: Some(1), reveal_hidden: true, large: false };
+
+async fn simulate(files: &Files, wgsl: &str, selection: Selection) -> Report {
+    let prepared = prepare(&Exercise::load("test", files).unwrap(), selection).unwrap();
+    let execution = execute(prepared.plan(), &mut SimulatorDevice::new(Code::Wgsl(wgsl.into()))).await;
+    compare(&prepared, Language::Wgsl, &execution)
+}
+
+fn judge_with(files: &Files, wgsl: &str, selection: Selection) -> Report {
+    pollster::block_on(simulate(files, wgsl, selection))
+}
+
+fn judge(files: &Files, wgsl: &str) -> Report {
+    judge_with(files, wgsl, EVERY_CASE)
 }
