@@ -225,6 +225,21 @@ impl Gpu {
             .collect()
     }
 
+    /// Makes a program use the `__managed__` variables of an earlier load of the same modules, as devices do.
+    pub fn share_managed(&mut self, program: ProgramId, first: ProgramId) {
+        let shared: FxHashMap<_, _> = self.managed_symbols(first).into_iter().collect();
+        for (_, own) in self.managed_symbols(program) {
+            // Fails for none of these, which are live.
+            let _ = self.free(own.base);
+        }
+        let Program { check, profile, .. } = &mut self.programs[program.0];
+        for Build { module, addresses } in profile.iter_mut().chain([check]) {
+            for (variable, address) in module.parts().variables.iter().zip(addresses) {
+                *address = shared.get(&variable.symbol).map_or(*address, |allocation| allocation.base);
+            }
+        }
+    }
+
     pub fn static_shared_bytes(&self, program: ProgramId, kernel: &str) -> Option<u32> {
         let Program { check, profile } = &self.programs[program.0];
         let mut modules = profile.iter().chain([check]).map(|build| &build.module);

@@ -15,6 +15,7 @@ mod memory;
 mod module;
 mod observe;
 mod ptx;
+mod texture;
 mod wgsl;
 
 pub use gpu::{Allocation, Gpu, Limits, ProgramId};
@@ -23,3 +24,4 @@ pub use memory::address::is_device_address;
 pub use memory::{MemoryError, Pages};
 pub use module::{BindingAccess, BindingLayout, Kernel, Member, Module, Param, ParamKind};
 pub use ptx::{PtxError, SOURCE_DIR};
+pub use texture::{Addressing, ChannelKind, Format, Sampler, Texture};

@@ -12,6 +12,7 @@ mod printf;
 mod registers;
 mod shared_layout;
 mod step;
+mod texture;
 mod warp;
 
 pub use access::{Action, Area, Extent, Request};

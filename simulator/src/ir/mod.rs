@@ -226,6 +226,8 @@ pub enum Op {
     CallIndirect,
     /// `argument… → returned…`
     Builtin(Builtin),
+    /// `handle.lo handle.hi x y z → …`
+    Texture(TextureOp),
     /// Ends the launch as unsupported, naming this, if a thread gets here.
     Unsupported(Arc<str>),
 }
@@ -375,6 +377,22 @@ pub struct MatrixProduct {
     pub c: Type,
     pub d: Type,
     pub saturate: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TextureOp {
+    /// `→ r g b a`, or the `gathered` channel of four neighbours. A layer is z.
+    Fetch { axes: u8, is_layered: bool, is_indexed: bool, gathered: Option<u8> },
+    /// `→ lo hi truth`: the address of so many bytes of a surface, and whether to use it.
+    Locate { bytes: u32, boundary: Boundary },
+}
+
+/// What an access beyond a surface's edge does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Boundary {
+    Trap,
+    Clamp,
+    Zero,
 }
 
 /// What CUDA's device runtime provides. The lists are those of its C declarations.

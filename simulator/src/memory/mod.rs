@@ -58,6 +58,9 @@ pub struct Memory {
     host_windows: [Vec<BufferId>; 2],
     pub used_bytes: u64,
     pub capacity: u64,
+    /// By their handles.
+    pub textures: rustc_hash::FxHashMap<u64, crate::Texture>,
+    pub textures_made: u64,
     undo: Option<Undo>,
 }
 

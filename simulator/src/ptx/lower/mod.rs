@@ -6,6 +6,7 @@ mod conversion;
 mod memory;
 mod operands;
 mod sync;
+mod texture;
 mod wmma;
 
 use calls::ParamVariable;
@@ -285,6 +286,7 @@ impl<'a> Lowering<'a> {
                 self.sync(name, modifiers, operands)
             }
             "cvt" => self.convert(modifiers, operands),
+            "tex" | "tld4" | "suld" | "sust" => self.texture(name, modifiers, operands),
             "wmma" => self.wmma(modifiers, operands),
             "prefetch" | "prefetchu" | "nanosleep" | "pmevent" | "discard" | "applypriority" => {
                 modifiers.0.clear();
