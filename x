@@ -122,7 +122,7 @@ test_all() {
   set_up_browser_tests
   build
   check rustfmt "$CARGO" fmt --all --check
-  check shellcheck shellcheck x .ci/run
+  check shellcheck shellcheck x .ci/run tests/cuda-corpus/bench
   check "clippy, native" "$CARGO" clippy --locked "${native[@]}" --all-targets -- -D warnings
   check "clippy, wasm" "$CARGO" clippy --locked --target wasm32-unknown-unknown \
     --package warpschool-pages --package warpschool-worker --all-targets -- -D warnings
@@ -144,7 +144,12 @@ bench() {
       build
       npm --prefix tests/browser run bench -- "${@:2}"
       ;;
-    *) fail "the benchmarks are: latency" ;;
+    programs | cost-model)
+      set_up
+      build
+      tests/cuda-corpus/bench "$1" "$binaries/warpschool" "$toolchain"
+      ;;
+    *) fail "the benchmarks are: latency, programs, cost-model" ;;
   esac
 }
 

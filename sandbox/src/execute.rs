@@ -19,7 +19,7 @@ pub struct Hardware {
     language: Language,
     info: DeviceInfo,
     /// For CUDA, such as `sm_90`.
-    architecture: Option<String>,
+    pub(crate) architecture: Option<String>,
 }
 
 impl Hardware {
@@ -33,7 +33,7 @@ pub(crate) struct Devices {
     /// In the order of [`Language`]'s variants.
     found: [OnceLock<Hardware>; Language::ALL.len()],
     /// Two jobs at once would spoil each other's times.
-    in_use: Mutex<()>,
+    pub(crate) in_use: Mutex<()>,
 }
 
 /// The student's code, as a driver takes it.

@@ -6,6 +6,7 @@ pub mod diagnostics;
 mod execute;
 pub mod jail;
 mod pending;
+pub mod program;
 pub mod runner;
 pub mod toolchain;
 

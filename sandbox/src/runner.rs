@@ -17,6 +17,8 @@ pub fn main() -> io::Result<()> {
         "simulate" => answer(execute::simulate_here),
         "find-hardware" => answer(execute::find_hardware_here),
         "run-on-hardware" => answer(execute::run_on_hardware_here),
+        "build-program" => answer(crate::program::build_here),
+        "serve-program" => crate::program::serve_here(),
         unknown => {
             Err(io::Error::other(format!("`{unknown}` is no task. Only `warpschool` runs this program.")))
         }

@@ -4,7 +4,9 @@
 mod check;
 mod exercises;
 mod files;
+mod gather;
 mod render;
+mod run;
 mod validate;
 
 use std::process::ExitCode;
@@ -26,6 +28,8 @@ struct Arguments {
 enum Command {
     /// Serve the lessons to browsers
     Serve(server::Settings),
+    /// Build and run a whole program
+    Run(run::Arguments),
     /// Judge a file as the answer to an exercise
     Check(check::Arguments),
     /// List the built-in exercises
@@ -53,6 +57,7 @@ impl From<Device> for DeviceChoice {
 pub fn main() -> ExitCode {
     let verdict = match Arguments::parse().command {
         Command::Serve(settings) => server::serve(settings).map(|()| Verdict::Passed),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Exercises(arguments) => exercises::run(&arguments).map(|()| Verdict::Passed),
         Command::Validate(arguments) => validate::run(&arguments),

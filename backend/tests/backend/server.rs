@@ -63,7 +63,13 @@ impl Server {
     }
 
     /// Returns as soon as the reply has begun.
-    pub fn open(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Response<ureq::Body> {
+    pub fn open(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &str,
+    ) -> Response<ureq::Body> {
         let agent: Agent = Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         let request =
             ureq::http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));

@@ -1,6 +1,7 @@
 mod compile;
 mod diagnostics;
 mod jail;
+mod programs;
 mod users;
 
 use std::sync::LazyLock;

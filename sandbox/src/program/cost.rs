@@ -1,0 +1,198 @@
+//! The simulated machines: their sizes, how full a kernel keeps them, and how long work takes on them.
+//! `docs/cost-model.md` explains each term.
+
+use warpschool_api::{Counters, LaunchReport, Occupancy, OccupancyLimit, Preset};
+
+pub const WARP: u32 = 32;
+pub const MAX_BLOCK_THREADS: u32 = 1024;
+pub const MULTIPROCESSOR_REGISTERS: u32 = 65536;
+/// What a block may use without opting in to more.
+pub const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
+/// What the system takes of the shared memory, for each block.
+pub const RESERVED_SHARED_BYTES: u32 = 1 << 10;
+
+/// Host time of a call that only keeps books.
+pub const CALL_NS: u64 = 1000;
+/// Host time of asking for a copy or a memset.
+pub const COPY_CALL_NS: u64 = 2500;
+pub const LAUNCH_CALL_NS: u64 = 4500;
+/// Device time of any kernel, copy or memset, however small.
+const START_NS: f64 = 2200.0;
+/// What pageable memory adds to a copy, however small.
+const STAGING_NS: f64 = 4000.0;
+
+const BLOCK_START_CYCLES: f64 = 1.2;
+const INSTRUCTIONS_PER_CYCLE: f64 = 4.0;
+const CYCLES_PER_DEPENDENT_INSTRUCTION: f64 = 2.6;
+const LOAD_LATENCY_CYCLES: f64 = 290.0;
+const CONTENDED_ATOMIC_CYCLES: f64 = 3.7;
+
+#[derive(Debug)]
+pub struct Machine {
+    pub name: &'static str,
+    pub multiprocessors: u32,
+    pub clock_mhz: u32,
+    pub max_warps: u32,
+    pub max_blocks: u32,
+    /// Of one multiprocessor.
+    pub shared_bytes: u32,
+    pub cache_bytes: u32,
+    pub memory_clock_mhz: u32,
+    pub bus_bits: u32,
+    pub copy_engines: u32,
+    /// These rates are in bytes per nanosecond, which is GB/s.
+    memory_rate: f64,
+    cache_rate: f64,
+    pinned_rate: f64,
+    pageable_rate: f64,
+}
+
+const DATA_CENTRE: Machine = Machine {
+    name: "a data-centre GPU",
+    multiprocessors: 132,
+    clock_mhz: 1980,
+    max_warps: 64,
+    max_blocks: 32,
+    shared_bytes: 164 << 10,
+    cache_bytes: 60 << 20,
+    memory_clock_mhz: 3201,
+    bus_bits: 6016,
+    copy_engines: 2,
+    memory_rate: 4000.0,
+    cache_rate: 5000.0,
+    pinned_rate: 55.0,
+    pageable_rate: 10.5,
+};
+
+const LAPTOP: Machine = Machine {
+    name: "a laptop GPU",
+    multiprocessors: 20,
+    clock_mhz: 1500,
+    max_warps: 48,
+    max_blocks: 16,
+    shared_bytes: 100 << 10,
+    cache_bytes: 2 << 20,
+    memory_clock_mhz: 6000,
+    bus_bits: 128,
+    copy_engines: 1,
+    memory_rate: 170.0,
+    cache_rate: 500.0,
+    pinned_rate: 12.0,
+    pageable_rate: 6.0,
+};
+
+/// The way that a copy's bytes go.
+#[derive(Debug, Clone, Copy)]
+pub enum Route {
+    WithinDevice,
+    /// Between a device and pinned memory, or between two devices.
+    Pinned,
+    Pageable,
+}
+
+impl Machine {
+    pub fn of(preset: Preset) -> &'static Self {
+        match preset {
+            Preset::DataCentre => &DATA_CENTRE,
+            Preset::Laptop => &LAPTOP,
+        }
+    }
+
+    pub fn max_block_shared_bytes(&self) -> u32 {
+        self.shared_bytes - RESERVED_SHARED_BYTES
+    }
+
+    pub fn occupancy(&self, threads: u32, registers: u32, shared_bytes: u64) -> Occupancy {
+        let warps = threads.div_ceil(WARP).max(1);
+        let shared = shared_bytes.saturating_add(RESERVED_SHARED_BYTES.into()).div_ceil(128);
+        let limits = [
+            (self.max_warps / warps, OccupancyLimit::Warps),
+            (self.max_blocks, OccupancyLimit::Blocks),
+            (warps_with_registers(registers) / warps, OccupancyLimit::Registers),
+            ((u64::from(self.shared_bytes) / 128 / shared) as u32, OccupancyLimit::SharedMemory),
+        ];
+        let (resident_blocks, limited_by) =
+            limits.into_iter().fold(limits[0], |least, next| if next.0 < least.0 { next } else { least });
+        let resident_warps = resident_blocks * warps;
+        Occupancy { registers, resident_blocks, resident_warps, max_warps: self.max_warps, limited_by }
+    }
+
+    /// `resident_blocks` is the launch's occupancy, and `allocated_bytes` all that it could touch.
+    pub fn kernel_ns(&self, launch: &LaunchReport, resident_blocks: u32, allocated_bytes: u64) -> u64 {
+        let counters = &launch.counters;
+        let product = |sizes: [u32; 3]| sizes.map(f64::from).iter().product::<f64>().max(1.0);
+        let (blocks, block_warps) = (product(launch.grid), (product(launch.block) / f64::from(WARP)).ceil());
+        let busiest_blocks = (blocks / f64::from(self.multiprocessors)).ceil();
+        let busiest_share = busiest_blocks / blocks;
+        let waves = (busiest_blocks / f64::from(resident_blocks.max(1))).ceil();
+
+        let requests = (counters.global_load_requests + counters.global_store_requests) as f64;
+        let sectors = (counters.global_load_sectors + counters.global_store_sectors) as f64;
+        let shared = counters.shared_load_requests + counters.shared_store_requests + counters.shuffles;
+        let data_path = requests.max(sectors / 4.0) + (shared + counters.shared_bank_conflicts) as f64;
+        let warp_cycles = (counters.warp_instructions as f64 * CYCLES_PER_DEPENDENT_INSTRUCTION
+            + counters.global_load_requests as f64 * LOAD_LATENCY_CYCLES)
+            / (blocks * block_warps);
+        let cycles = [
+            blocks * BLOCK_START_CYCLES,
+            counters.warp_instructions as f64 * busiest_share / INSTRUCTIONS_PER_CYCLE,
+            data_path * busiest_share,
+            waves * warp_cycles,
+            contended_atomics(counters) * CONTENDED_ATOMIC_CYCLES,
+        ];
+        let busy_ns = cycles.into_iter().fold(0.0, f64::max) * 1000.0 / f64::from(self.clock_mhz);
+        let moved = counters.global_bytes_moved() + counters.global_atomics * 4;
+        (START_NS + busy_ns.max(self.memory_ns(moved, allocated_bytes))) as u64
+    }
+
+    pub fn copy_ns(&self, route: Route, bytes: u64) -> u64 {
+        let moving_ns = match route {
+            Route::WithinDevice => self.memory_ns(2 * bytes, 2 * bytes),
+            Route::Pinned => bytes as f64 / self.pinned_rate,
+            Route::Pageable => STAGING_NS + bytes as f64 / self.pageable_rate,
+        };
+        (START_NS + moving_ns) as u64
+    }
+
+    pub fn memset_ns(&self, bytes: u64) -> u64 {
+        (START_NS + self.memory_ns(bytes, bytes)) as u64
+    }
+
+    /// All traffic passes the cache. Data that does not fit there also comes from memory, once.
+    fn memory_ns(&self, moved_bytes: u64, footprint: u64) -> f64 {
+        let missed = if footprint > self.cache_bytes.into() { moved_bytes.min(footprint) } else { 0 };
+        (moved_bytes as f64 / self.cache_rate).max(missed as f64 / self.memory_rate)
+    }
+}
+
+/// Registers go to a warp in units of 256, from one of a multiprocessor's four quarters.
+pub fn warps_with_registers(registers: u32) -> u32 {
+    MULTIPROCESSOR_REGISTERS / 4 / (registers.clamp(1, 256) * WARP).next_multiple_of(256) * 4
+}
+
+/// Lanes that collide within a warp stand for warps that collide within the grid.
+fn contended_atomics(counters: &Counters) -> f64 {
+    let all = (counters.global_atomics + counters.shared_atomics).max(1) as f64;
+    counters.global_atomics as f64 * (counters.atomic_conflicts as f64 / all).powi(2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn occupancy_names_the_resource_that_runs_out() {
+        let cases = [
+            ((256, 32, 0), (8, OccupancyLimit::Warps)),
+            ((32, 16, 0), (32, OccupancyLimit::Blocks)),
+            ((256, 33, 0), (6, OccupancyLimit::Registers)),
+            ((1024, 65, 0), (0, OccupancyLimit::Registers)),
+            ((128, 16, 48 << 10), (3, OccupancyLimit::SharedMemory)),
+            ((128, 16, u64::MAX), (0, OccupancyLimit::SharedMemory)),
+        ];
+        for ((threads, registers, shared), expected) in cases {
+            let occupancy = DATA_CENTRE.occupancy(threads, registers, shared);
+            assert_eq!((occupancy.resident_blocks, occupancy.limited_by), expected);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! Runs the compilers on a program. All of this happens in the runner, inside the jail.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+use std::thread;
+
+use serde::{Deserialize, Serialize};
+use warpschool_api::Ptx;
+
+use super::flags::Flags;
+use super::sources::extension;
+use super::{Executable, Resources};
+use crate::SOURCE_DIR;
+use crate::jail::SCRATCH;
+
+/// Holds the stand-in's object file and the headers that the toolchain lacks.
+pub const SUPPORT_DIR: &str = "/support";
+pub const SUPPORT_OBJECT: &str = "/support/support.o";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Job {
+    pub nvcc: PathBuf,
+    pub ptxas: PathBuf,
+    pub host_compiler: PathBuf,
+    pub units: Vec<String>,
+    pub flags: Flags,
+    /// A real GPU's, such as `sm_90`. With none, the program is for the simulator.
+    pub architecture: Option<String>,
+}
+
+/// Also returns the compilers' warnings. On failure the runner exits, with their log on standard error.
+pub fn build_here(job: Job) -> (Executable, String) {
+    job.build().unwrap_or_else(|error| {
+        let _ = write!(io::stderr(), "{error}");
+        process::exit(1)
+    })
+}
+
+/// Returns what the command said. That is also the text of the error if it fails.
+fn run(command: &mut Command) -> io::Result<String> {
+    let output = command.current_dir(SOURCE_DIR).output()?;
+    let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    if output.status.success() { Ok(log) } else { Err(io::Error::other(log)) }
+}
+
+fn scratch(unit: usize, name: &str) -> PathBuf {
+    Path::new(SCRATCH).join(format!("{unit}.{name}"))
+}
+
+/// What nvcc keeps of a unit goes by the source's name.
+fn kept(unit: usize, extension: &str) -> io::Result<PathBuf> {
+    let mut files = fs::read_dir(scratch(unit, "kept"))?.flatten().map(|file| file.path());
+    files.find(|file| file.extension() == Some(OsStr::new(extension))).ok_or(io::ErrorKind::NotFound.into())
+}
+
+fn read_text(path: PathBuf) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&fs::read(path)?).into_owned())
+}
+
+impl Job {
+    fn build(&self) -> io::Result<(Executable, String)> {
+        // The thread is not scoped, so that an error in the other build need not wait for it.
+        let for_checks = self.clone();
+        let checks = thread::spawn(move || {
+            for_checks.simulated_units().map(|unit| for_checks.check_ptx(unit)).collect()
+        });
+        let log = (0..self.units.len()).map(|unit| self.compile(unit)).collect::<io::Result<_>>()?;
+        let (image, resources) = thread::scope(|scope| {
+            let resources = scope.spawn(|| self.count_resources());
+            (self.link(), resources.join().expect("counting does not panic"))
+        });
+        let (image, resources) = (image?.into(), resources?);
+        let checks: io::Result<Vec<_>> = checks.join().expect("compiling does not panic");
+        let pair = |(unit, check)| Ok(Ptx { check, profile: read_text(kept(unit, "ptx")?)? });
+        let units = self.simulated_units().zip(checks?).map(pair).collect::<io::Result<_>>()?;
+        let Flags { is_linked, has_per_thread_streams, .. } = self.flags;
+        Ok((
+            Executable {
+                image,
+                units,
+                resources,
+                is_linked,
+                has_per_thread_streams,
+                ..Executable::default()
+            },
+            log,
+        ))
+    }
+
+    fn simulated_units(&self) -> impl Iterator<Item = usize> {
+        (0..self.units.len())
+            .filter(|&unit| self.architecture.is_none() && extension(&self.units[unit]) == "cu")
+    }
+
+    fn nvcc(&self) -> Command {
+        let mut nvcc = Command::new(&self.nvcc);
+        nvcc.arg("-ccbin").arg(&self.host_compiler).args(self.flags.is_linked.then_some("-rdc=true"));
+        match &self.architecture {
+            Some(architecture) => nvcc.arg(format!("-arch={architecture}")),
+            None => nvcc.args(["-arch=compute_80", "-code=compute_80"]),
+        };
+        nvcc
+    }
+
+    fn compiler(&self, unit: usize) -> Command {
+        let name = &self.units[unit];
+        let language = match extension(name).as_str() {
+            "cu" => "cu",
+            "c" => "c",
+            _ => "c++",
+        };
+        let mut nvcc = self.nvcc();
+        nvcc.args(&self.flags.compile).arg("-I").arg(Path::new(".").join(name).with_file_name(""));
+        nvcc.args(["-I.", "-I", SUPPORT_DIR, "-x", language, name]);
+        // The names of private kernels and variables hold a seed, and must be the same in both builds.
+        nvcc.arg(format!("-frandom-seed={}", unit + 1));
+        nvcc.args(self.flags.has_openmp.then_some("-Xcompiler=-fopenmp"));
+        nvcc
+    }
+
+    fn compile(&self, unit: usize) -> io::Result<String> {
+        let mut nvcc = self.compiler(unit);
+        nvcc.args(["-c", "-lineinfo", "-Xcompiler=-g1", "-o"]).arg(scratch(unit, "o"));
+        if self.architecture.is_some() {
+            nvcc.args(self.flags.has_per_thread_streams.then_some("--default-stream=per-thread"));
+            nvcc.args(self.register_limit());
+        } else {
+            fs::create_dir(scratch(unit, "kept"))?;
+            nvcc.args(["--keep", "--keep-dir"]).arg(scratch(unit, "kept"));
+        }
+        let log = run(&mut nvcc)?;
+        // With Thrust, the preprocessed sources of a few units would fill the jail.
+        while let Ok(preprocessed) = kept(unit, "ii") {
+            fs::remove_file(preprocessed)?;
+        }
+        Ok(log)
+    }
+
+    fn register_limit(&self) -> Option<String> {
+        self.flags.max_registers.map(|count| format!("-maxrregcount={count}"))
+    }
+
+    fn check_ptx(&self, unit: usize) -> io::Result<String> {
+        run(self.compiler(unit).args(["-G", "-ptx", "-w", "-o"]).arg(scratch(unit, "ptx")))?;
+        read_text(scratch(unit, "ptx"))
+    }
+
+    fn link(&self) -> io::Result<Vec<u8>> {
+        let host_flags =
+            ["-no-pie", "-pthread"].into_iter().chain(self.flags.has_openmp.then_some("-fopenmp"));
+        let mut linker;
+        if self.architecture.is_some() {
+            linker = self.nvcc();
+            linker.args(host_flags.map(|flag| format!("-Xcompiler={flag}")));
+        } else {
+            linker = Command::new(&self.host_compiler);
+            linker.args(host_flags);
+            for unit in self.simulated_units().filter(|_| self.flags.is_linked) {
+                let id = read_text(kept(unit, "module_id")?)?;
+                linker.arg(format!(
+                    "-Wl,--defsym=__cudaRegisterLinkedBinary{id}=warpschoolRegisterLinkedBinary"
+                ));
+            }
+        }
+        let program = Path::new(SCRATCH).join("program");
+        linker.args((0..self.units.len()).map(|unit| scratch(unit, "o")));
+        run(linker.args([SUPPORT_OBJECT, "-ldl", "-o"]).arg(&program))?;
+        fs::read(program)
+    }
+
+    fn count_resources(&self) -> io::Result<BTreeMap<String, Resources>> {
+        let mut all = BTreeMap::new();
+        for unit in self.simulated_units() {
+            let mut ptxas = Command::new(&self.ptxas);
+            ptxas
+                .args(["-arch=sm_80", "-v"])
+                .args(self.flags.is_linked.then_some("-c"))
+                .args(self.register_limit());
+            all.extend(read_resources(&run(ptxas
+                .arg(kept(unit, "ptx")?)
+                .arg("-o")
+                .arg(scratch(unit, "cubin")))?));
+        }
+        Ok(all)
+    }
+}
+
+/// Reads what `ptxas -v` says of each kernel.
+fn read_resources(log: &str) -> impl Iterator<Item = (String, Resources)> {
+    log.split("Compiling entry function '").skip(1).filter_map(|about| {
+        let before = |words: &str| about.split_once(words)?.0.rsplit(' ').next()?.parse().ok();
+        let [registers, shared_bytes, local_bytes] =
+            [" registers", " bytes smem", " bytes stack frame"].map(|words| before(words).unwrap_or(0));
+        Some((about.split_once('\'')?.0.into(), Resources { registers, shared_bytes, local_bytes }))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kernel_gets_its_own_figures() {
+        let log = "ptxas info    : 28 bytes gmem\n\
+            ptxas info    : Compiling entry function 'plain' for 'sm_80'\n\
+            ptxas info    : Function properties for plain\n    0 bytes stack frame, 0 bytes spill stores\n\
+            ptxas info    : Used 8 registers, used 0 barriers, 360 bytes cmem[0]\n\
+            ptxas info    : Compiling entry function 'tiled' for 'sm_80'\n    16 bytes stack frame\n\
+            ptxas info    : Used 32 registers, used 1 barriers, 2048 bytes smem, 380 bytes cmem[0]\n";
+        let expected = [
+            ("plain".into(), Resources { registers: 8, shared_bytes: 0, local_bytes: 0 }),
+            ("tiled".into(), Resources { registers: 32, shared_bytes: 2048, local_bytes: 16 }),
+        ];
+        assert_eq!(read_resources(log).collect::<Vec<_>>(), expected);
+    }
+}

@@ -1,0 +1,135 @@
+use warpschool_api::{DeviceChoice, FindingKind, ProgramEvent, ProgramRequest, Report, Verdict};
+use warpschool_sandbox::jail::Cancel;
+use warpschool_sandbox::program;
+
+use super::{run, sources};
+use crate::SANDBOX;
+
+fn only_error(report: &Report) -> (&str, Option<u32>) {
+    assert_eq!(report.verdict, Verdict::CompileError);
+    (&report.diagnostics[0].message, report.diagnostics[0].span.map(|span| span.line))
+}
+
+#[test]
+fn sources_keep_their_private_kernels_apart() {
+    let unit = |value| {
+        format!(
+            "#include \"../all.h\"\nnamespace {{ __device__ int own = {value}; }}\n\
+             static __global__ void set(int *p) {{ *p = own; }}\n\
+             static Job job([](int *p) {{ set<<<1, 1>>>(p); }});"
+        )
+    };
+    let header = "#pragma once\n#include <cuda_runtime.h>\nstruct Job { Job(void (*work)(int *)); };";
+    let main = "#include <stdio.h>\n#include \"all.h\"\nextern \"C\" int twice(int);\n\
+        void (*jobs[2])(int *); int count;\nJob::Job(void (*work)(int *)) { jobs[count++] = work; }\n\
+        int main() { int *p; cudaMallocManaged(&p, 4);\n\
+        for (auto job : jobs) { job(p); cudaDeviceSynchronize(); printf(\"%d \", twice(*p)); }\ncudaFree(p); }";
+    let (one, two, c) = (unit(1), unit(2), "int twice(int class) { return 2 * class; }");
+    let report = run(&[
+        ("a/k (1).cu", &one),
+        ("b/k (1).cu", &two),
+        ("all.h", header),
+        ("main.cpp", main),
+        ("twice.c", c),
+    ]);
+    assert_eq!((&*report.printed, &report.findings[..]), ("2 4 ", &[][..]), "{report:?}");
+}
+
+#[test]
+fn linked_sources_share_device_code_and_each_thread_has_its_own_default_stream() {
+    let main = "// nvcc: -rdc=true -O2 -DSTART=20 --default-stream per-thread\n#include <stdio.h>\n\
+        extern __device__ int more(int);\n__global__ void show() { printf(\"%d\", more(START)); }\n\
+        int main() {\nshow<<<1, 1>>>();\ncudaDeviceSynchronize(); }";
+    let report = run(&[
+        ("main.cu", main),
+        ("more.cu", "__device__ int step = 3; __device__ int more(int x) { return x + step; }"),
+    ]);
+    assert_eq!(report.printed, "23", "{report:?}");
+    let launch = &report.program.unwrap().trace[0];
+    assert_eq!((launch.stream, launch.line), (Some(1), Some(6)));
+}
+
+#[test]
+fn what_is_not_supported_is_named_at_its_line() {
+    let calls = "#include <cuda.h>\n#include <cuda_runtime.h>\n#include <curand.h>\nint main() {\n\
+        cudaIpcCloseMemHandle(0);\ncuInit(0);\ncurandDestroyGenerator(0); }";
+    let cases = [
+        ("\n#include <cublas_v2.h>", vec![("cuBLAS (`cublas_v2.h`)", 2)]),
+        (
+            calls,
+            vec![
+                ("The runtime call `cudaIpcCloseMemHandle`", 5),
+                ("CUDA's driver API (`cuInit`)", 6),
+                ("cuRAND's host API (`curandDestroyGenerator`)", 7),
+            ],
+        ),
+    ];
+    for (source, expected) in cases {
+        let report = run(&[("main.cpp", source)]);
+        let found: Vec<_> = report
+            .findings
+            .iter()
+            .map(|finding| (finding.kind, finding.message.clone(), finding.line))
+            .collect();
+        let expected = expected.iter().map(|&(what, line)| {
+            (FindingKind::Unsupported, format!("{what} is not supported here."), Some(line))
+        });
+        assert_eq!(found, expected.collect::<Vec<_>>(), "{report:?}");
+        assert_eq!((report.verdict, report.diagnostics.len()), (Verdict::Failed, 0));
+    }
+}
+
+#[test]
+fn errors_of_the_compiler_and_the_linker_are_explained() {
+    let withdrawn = run(&[("main.cu", "int main() {\n  cudaThreadSynchronize();\n}")]);
+    let message =
+        "identifier \"cudaThreadSynchronize\" is undefined\nCUDA 13 calls this `cudaDeviceSynchronize`.";
+    assert_eq!(only_error(&withdrawn), (message, Some(2)));
+    let undefined = run(&[("main.cpp", "void cudaSetUp();\nint main() { cudaSetUp(); }")]);
+    assert_eq!(
+        only_error(&undefined),
+        ("`cudaSetUp()` is declared, but none of the program's sources defines it.", Some(2))
+    );
+    assert_eq!(only_error(&run(&[("main.cpp", "")])), ("The program has no `main` function.", None));
+    assert!(
+        only_error(&run(&[("main.cpp", "#include \"/etc/passwd\"")]))
+            .0
+            .ends_with("No such file or directory")
+    );
+}
+
+#[test]
+fn an_unchanged_program_is_built_once() {
+    let source = format!("// {:?}\nint main() {{}}", std::time::SystemTime::now());
+    let mut builds = 0;
+    for _ in 0..2 {
+        let sources = sources(&[("main.cpp", &source)]);
+        program::build(&SANDBOX, &sources, DeviceChoice::Simulator, &Cancel::default(), || builds += 1)
+            .unwrap()
+            .unwrap();
+    }
+    assert_eq!(builds, 1);
+}
+
+#[test]
+fn a_request_streams_whole_characters_and_keeps_its_files_in_its_folder() {
+    let source =
+        "#include <unistd.h>\nint main() { write(1, \"\\xc3\", 1); usleep(50000); write(1, \"\\xa9\", 1); }";
+    let run = |input: &str| {
+        let files = [("main.c".into(), source.into()), (input.into(), String::new())].into();
+        let mut printed = String::new();
+        let report = program::run_request(
+            &SANDBOX,
+            ProgramRequest { files, ..Default::default() },
+            &Cancel::default(),
+            |event| {
+                if let ProgramEvent::Stdout { text } = event {
+                    printed.push_str(&text);
+                }
+            },
+        );
+        (report.unwrap().verdict, printed)
+    };
+    assert_eq!(run("in.txt"), (Verdict::Passed, "é".into()));
+    assert_eq!(run("/etc/ld.so.preload").0, Verdict::CompileError);
+}
