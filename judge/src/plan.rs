@@ -34,7 +34,7 @@ pub struct BufferPlan {
     pub role: Role,
     /// Never zero.
     pub elements: u64,
-    /// Absent for a buffer that starts unset.
+    /// Absent for a buffer that is not generated.
     pub contents: Option<ByteBuf>,
 }
 
@@ -50,9 +50,13 @@ impl BufferPlan {
         Self::POISON.to_le_bytes().repeat(self.elements as usize)
     }
 
-    /// The contents, or poison where there are none.
+    /// The contents. Where there are none, an accumulator holds zeros and any other buffer poison.
     pub fn initial_bytes(&self) -> Vec<u8> {
-        self.contents.as_ref().map_or_else(|| self.poison(), |contents| contents.to_vec())
+        match &self.contents {
+            Some(contents) => contents.to_vec(),
+            None if self.role == Role::Accumulator => vec![0; self.bytes() as usize],
+            None => self.poison(),
+        }
     }
 }
 
@@ -105,14 +109,13 @@ pub struct CaseRun {
     pub seconds: Option<f64>,
     /// Why the case fails whatever its buffers hold, where no finding says so.
     pub failure: Option<String>,
+    /// A program's results hold values that none of its kernels made.
+    pub is_from_host: bool,
 }
 
 impl CaseRun {
     pub const LISTED_LAUNCHES: usize = 32;
     pub const PRINTED_BYTES: usize = 16 * 1024;
-    /// The `failure` of a program whose results did not come from its kernels.
-    pub const NOT_ON_DEVICE: &str = "The results were not computed on the device. The host code may allocate, \
-        copy and launch, but the kernels must do the work.";
 
     pub fn add_launch(&mut self, launch: LaunchReport) {
         self.traffic.launches += 1;

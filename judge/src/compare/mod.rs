@@ -13,6 +13,9 @@ use crate::exercise::format::Comparator;
 use crate::prepare::PreparedCase;
 use crate::{CasePlan, CaseRun, DeviceError, Execution, ExerciseError, Prepared, Role};
 
+pub(crate) const NOT_ON_DEVICE: &str = "The results are right, but no kernel computed them. \
+    The host code may allocate, copy and launch; the arithmetic must happen on the device.";
+
 pub fn compare(prepared: &Prepared, language: Language, execution: &Execution) -> Report {
     if let Some(DeviceError::Rejected(diagnostics)) = &execution.error {
         let mut report = Report::compile_error(diagnostics.clone());
@@ -111,6 +114,7 @@ fn judge_case(
         (Some(finding), _) => Some(finding.message.clone()),
         _ if run.failure.is_some() => run.failure.clone(),
         (None, Some(mismatch)) => Some(buffer::describe(mismatch)),
+        (None, None) if run.is_from_host => Some(NOT_ON_DEVICE.into()),
         (None, None) => (!is_whole).then(|| "The run ended before it gave its results.".into()),
     };
     result.status = if result.message.is_none() { CaseStatus::Passed } else { CaseStatus::Failed };

@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use warpschool_api::{DeviceInfo, Diagnostic, Language};
+use warpschool_api::{DeviceInfo, Diagnostic, Finding, FindingKind, Language};
 use warpschool_simulator::{self as simulator, Gpu, Limits, MemoryError, Module, ParamKind, ProgramId};
 
 use super::{bound_buffer, interface, uniform_bytes};
@@ -152,7 +152,7 @@ impl Device for SimulatorDevice {
                 (_, Argument::Number(bytes)) => simulator::Argument::Bytes(bytes.into()),
             });
         }
-        let outcome = gpu.launch(&simulator::Launch {
+        let mut outcome = gpu.launch(&simulator::Launch {
             program: *program,
             kernel: &kernel.symbol,
             grid: launch.grid,
@@ -165,7 +165,11 @@ impl Device for SimulatorDevice {
         // The budget is the case's, so a hundred launches cannot each spend it all.
         let budget = &mut gpu.limits_mut().warp_instructions;
         *budget = budget.saturating_sub(outcome.report.counters.warp_instructions);
-        let stopped = outcome.stopped_by.is_some();
+        if *budget == 0 && outcome.stopped_by.is_none() {
+            let message = "Together, the launches have run far more instructions than the exercise needs.";
+            outcome.findings.push(Finding::error(FindingKind::EndlessLoop, message));
+        }
+        let stopped = outcome.stopped_by.is_some() || *budget == 0;
         Ok(Launched { report: outcome.report, findings: outcome.findings, printed: outcome.printed, stopped })
     }
 

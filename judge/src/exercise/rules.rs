@@ -139,6 +139,12 @@ fn check_launches(exercise: &Exercise) -> Result<(), ExerciseError> {
             _ if exercise.script.is_some() => continue,
             _ => {}
         }
+        let is_passed = |name: &&String| kernel.buffers().any(|buffer| buffer.name == **name);
+        if let Some(name) = definition.buffers.keys().find(|name| is_program && !is_passed(name)) {
+            return Err(
+                file.error(&declared.signature, format!("the function must take the buffer `{name}`"))
+            );
+        }
         for parameter in &kernel.parameters {
             let (name, scalar) = (&parameter.name, parameter.scalar);
             let problem = if parameter.is_buffer() {

@@ -7,6 +7,7 @@ use serde::de::IntoDeserializer;
 use warpschool_api::{FindingKind, Language, Mismatch, Report, Verdict};
 
 use crate::ExerciseError;
+use crate::compare::NOT_ON_DEVICE;
 use crate::exercise::files::TextFile;
 
 const BEGIN: &str = "// BEGIN SOLUTION";
@@ -123,7 +124,7 @@ impl Reason {
             }
             Self::CompileError => report.verdict == Verdict::CompileError,
             Self::NotOnDevice => {
-                report.cases.iter().any(|case| case.message.as_deref() == Some(crate::CaseRun::NOT_ON_DEVICE))
+                report.cases.iter().any(|case| case.message.as_deref() == Some(NOT_ON_DEVICE))
             }
         }
     }

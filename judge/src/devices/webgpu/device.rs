@@ -96,6 +96,12 @@ impl Pipeline {
     }
 }
 
+/// Browsers demand `enable subgroups;`, and naga, which compiles natively, refuses it.
+fn for_this_compiler(source: &str) -> String {
+    let source = source.trim_start_matches('\u{feff}');
+    if cfg!(target_arch = "wasm32") { source.into() } else { source.replace("enable subgroups;", "") }
+}
+
 /// The browser's compiler may refuse what naga accepts.
 fn diagnostic(message: wgpu::CompilationMessage) -> Option<Diagnostic> {
     let span = message.location.map(|at| {
@@ -114,7 +120,7 @@ impl Device for WebGpuDevice {
     async fn load(&mut self, plan: &Plan) -> Result<(), DeviceError> {
         let module = Module::from_wgsl(&self.source).map_err(DeviceError::Rejected)?;
         let shader = self.enqueue(|this| {
-            let source = wgpu::ShaderSource::Wgsl(this.source.trim_start_matches('\u{feff}').into());
+            let source = wgpu::ShaderSource::Wgsl(for_this_compiler(&this.source).into());
             this.gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
         })?;
         for signature in &plan.kernels {
