@@ -9,6 +9,7 @@ mod language;
 mod number;
 mod program;
 mod report;
+mod worker;
 
 pub use counters::*;
 pub use diagnostic::*;
@@ -19,3 +20,4 @@ pub use language::*;
 pub use number::*;
 pub use program::*;
 pub use report::*;
+pub use worker::*;

@@ -1,1 +1,23 @@
-//! The pages.
+//! The pages: the catalogue, an exercise and the playground.
+#![cfg(target_arch = "wasm32")]
+
+mod app;
+mod catalogue;
+mod editor;
+mod exercise;
+mod playground;
+mod report;
+mod runner;
+mod server;
+mod split;
+mod storage;
+mod widgets;
+mod worker;
+
+use wasm_bindgen::prelude::wasm_bindgen;
+
+#[wasm_bindgen(start)]
+fn start() {
+    std::panic::set_hook(Box::new(|panic| leptos::logging::error!("{panic}")));
+    leptos::mount::mount_to_body(app::App);
+}

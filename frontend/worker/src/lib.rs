@@ -1,1 +1,44 @@
-//! The Web Worker that judges kernels in the tab.
+//! The Web Worker that runs kernels in the tab. It answers each [`WorkerRequest`] of the page.
+#![cfg(target_arch = "wasm32")]
+
+mod exercises;
+mod play;
+mod webgpu;
+
+use warpschool_api::{WorkerReply, WorkerRequest};
+use warpschool_simulator::Module;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(start)]
+fn start() {
+    // Thrown, a panic's message reaches the page, which a bare trap's would not.
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}
+
+/// Takes a request and gives its reply, both as JSON.
+#[wasm_bindgen]
+pub async fn answer(request: String) -> Result<String, JsError> {
+    let reply = match serde_json::from_str(&request)? {
+        WorkerRequest::Prepare(exercise) => {
+            // A broken exercise is reported when it is run.
+            _ = exercises::prepared(&exercise, false);
+            WorkerReply::Ready
+        }
+        WorkerRequest::FindWebGpu => {
+            webgpu::open().await.map_or_else(WorkerReply::NoWebGpu, |gpu| WorkerReply::WebGpu(gpu.info()))
+        }
+        WorkerRequest::CheckWgsl { source } => {
+            WorkerReply::Checked(Module::from_wgsl(&source).err().unwrap_or_default())
+        }
+        WorkerRequest::Simulate { exercise, code } => {
+            WorkerReply::Judged(exercises::simulate(&exercise, code).await.into())
+        }
+        WorkerRequest::Confirm { exercise, source, simulated } => {
+            exercises::confirm_on_webgpu(&exercise, &source, *simulated)
+                .await
+                .map_or_else(WorkerReply::NoWebGpu, |report| WorkerReply::Judged(report.into()))
+        }
+        WorkerRequest::Play { source, device } => play::play(&source, device).await,
+    };
+    Ok(serde_json::to_string(&reply)?)
+}

@@ -76,12 +76,17 @@ impl WebGpu {
         WebGpuDevice::new(self.clone(), source)
     }
 
+    /// For a shader that no exercise describes, such as the playground's.
+    pub fn wgpu(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.device, &self.queue)
+    }
+
     fn ensure_alive(&self) -> Result<(), DeviceError> {
         self.lost.get().map_or(Ok(()), |reason| Err(lost(reason)))
     }
 
     /// Gives the work's result at once, and its first error when the GPU's process has caught up.
-    fn scoped<T>(&self, work: impl FnOnce() -> T) -> (T, PendingError) {
+    pub fn scoped<T>(&self, work: impl FnOnce() -> T) -> (T, PendingError) {
         let filters = [ErrorFilter::Internal, ErrorFilter::OutOfMemory, ErrorFilter::Validation];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = work();
@@ -97,7 +102,7 @@ impl WebGpu {
         (result, Box::pin(first))
     }
 
-    fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    pub fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
             size,
@@ -106,13 +111,13 @@ impl WebGpu {
         })
     }
 
-    fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
         self.queue.submit([encoder.finish()]);
     }
 
-    async fn read(&self, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Result<Vec<u8>, DeviceError> {
+    pub async fn read(&self, buffer: &wgpu::Buffer, offset: u64, bytes: u64) -> Result<Vec<u8>, DeviceError> {
         self.ensure_alive()?;
         let (sender, mapped) = futures_channel::oneshot::channel();
         let (staging, error) = self.scoped(|| {
@@ -134,7 +139,7 @@ impl WebGpu {
         contents.ok_or_else(|| lost(self.lost.get_or_init(|| "a result could not be read back".into())))
     }
 
-    async fn settle(&self, error: PendingError) -> Result<(), DeviceError> {
+    pub async fn settle(&self, error: PendingError) -> Result<(), DeviceError> {
         let error = error.await;
         self.ensure_alive()?;
         error

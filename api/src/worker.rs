@@ -1,0 +1,69 @@
+//! What a page asks of its Web Worker, as JSON. The worker answers each request before it takes the next.
+//! Both ends come from one build, so these types are free to change.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{DeviceChoice, DeviceInfo, Diagnostic, Language, Number, Ptx, Report};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum WorkerRequest {
+    /// Gets an exercise ready, so that its first run is as quick as any. The reply is `Ready`.
+    Prepare(TabExercise),
+    /// Opens WebGPU. The reply is `WebGpu` or `NoWebGpu`.
+    FindWebGpu,
+    /// The reply is `Checked`.
+    CheckWgsl { source: String },
+    /// Judges the visible cases on the simulator. The reply is `Judged`.
+    Simulate { exercise: TabExercise, code: TabCode },
+    /// Judges on WebGPU what the simulator has passed. The reply is `Judged` or `NoWebGpu`.
+    Confirm { exercise: TabExercise, source: String, simulated: Box<Report> },
+    /// Runs a shader of the playground. The reply is `Played` or `NoWebGpu`.
+    Play { source: String, device: DeviceChoice },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum WorkerReply {
+    Ready,
+    WebGpu(DeviceInfo),
+    /// Why there is no device, or what became of it.
+    NoWebGpu(String),
+    Checked(Vec<Diagnostic>),
+    Judged(Box<Report>),
+    Played {
+        report: Box<Report>,
+        buffers: Vec<BufferView>,
+    },
+}
+
+/// The part of an [`ExerciseView`](crate::ExerciseView) that the judge needs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TabExercise {
+    pub id: String,
+    pub definition: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TabCode {
+    Wgsl(String),
+    Compiled(Language, Ptx),
+}
+
+/// A buffer as a shader of the playground left it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct BufferView {
+    pub name: String,
+    /// Such as "array<f32>".
+    pub type_name: String,
+    /// The shader may write to it.
+    pub is_written: bool,
+    /// How many numbers it holds.
+    pub length: u64,
+    /// The first [`BufferView::SHOWN`] of them.
+    pub values: Vec<Number>,
+}
+
+impl BufferView {
+    pub const SHOWN: usize = 1024;
+}

@@ -1,1 +1,0 @@
-//! Turns the wasm crates into web files.

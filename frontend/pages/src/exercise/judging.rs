@@ -1,0 +1,124 @@
+//! Takes an answer to its verdict: the simulator first, then a GPU where there is one.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use warpschool_api::{
+    Capabilities, CompileRequest, DeviceChoice, DeviceKind, Diagnostic, ExerciseKind, ExerciseView, Language,
+    Report, RunRequest, TabCode, TabExercise, Verdict, WorkerReply, WorkerRequest, refuse_long_source,
+};
+
+use crate::runner::{Interruption, Outcome, Runner};
+use crate::server;
+use crate::worker::{self, WorkerError};
+
+#[derive(Clone, Copy)]
+pub struct Judge {
+    exercise: StoredValue<TabExercise>,
+    is_program: bool,
+    runner: Runner,
+    capabilities: Signal<Capabilities>,
+}
+
+impl Judge {
+    pub fn new(exercise: Arc<ExerciseView>, runner: Runner) -> Self {
+        Self {
+            is_program: exercise.entry.kind == ExerciseKind::Program,
+            exercise: StoredValue::new(TabExercise {
+                id: exercise.entry.id.clone(),
+                definition: exercise.definition.clone(),
+            }),
+            runner,
+            capabilities: server::watch_capabilities(),
+        }
+    }
+
+    pub fn warm_up(self, language: Language) {
+        if !self.is_program {
+            worker::warm_up(WorkerRequest::Prepare(self.exercise.get_value()));
+        }
+        if language == Language::Wgsl {
+            worker::warm_up(WorkerRequest::FindWebGpu);
+        }
+    }
+
+    pub async fn run(self, language: Language, source: String) -> Result<Outcome, Interruption> {
+        if let Some(refusal) = refuse_long_source(source.len()) {
+            return Ok(Report::new(Verdict::CompileError, refusal).into());
+        }
+        let report = self.simulate(language, source.clone()).await?;
+        Ok(match (report.passed(), language) {
+            (false, _) => report.into(),
+            (true, Language::Wgsl) => self.confirm_on_webgpu(report, source).await,
+            (true, _) => self.confirm_on_server(report, language, source).await,
+        })
+    }
+
+    async fn simulate(self, language: Language, source: String) -> Result<Report, Interruption> {
+        if self.is_program {
+            self.runner.tell("Building and running on the server…");
+            return Ok(self.on_server(language, source, DeviceChoice::Simulator).await?);
+        }
+        let (code, warnings): (TabCode, Vec<Diagnostic>) = if language == Language::Wgsl {
+            (TabCode::Wgsl(source), Vec::new())
+        } else {
+            self.runner.tell("Compiling…");
+            let compiled = server::compile(&CompileRequest { language, source }).await?;
+            let Some(ptx) = compiled.ptx else { return Ok(Report::compile_error(compiled.diagnostics)) };
+            (TabCode::Compiled(language, ptx), compiled.diagnostics)
+        };
+        self.runner.tell("Running on the simulator…");
+        let request = WorkerRequest::Simulate { exercise: self.exercise.get_value(), code };
+        let WorkerReply::Judged(mut report) = worker::ask(request).await? else {
+            return Err(WorkerError::unexpected_reply().into());
+        };
+        report.diagnostics.extend(warnings);
+        Ok(*report)
+    }
+
+    async fn confirm_on_webgpu(self, simulated: Report, source: String) -> Outcome {
+        self.runner.tell("Running on WebGPU…");
+        let exercise = self.exercise.get_value();
+        match worker::ask(WorkerRequest::Confirm { exercise, source, simulated: simulated.clone().into() })
+            .await
+        {
+            Ok(WorkerReply::Judged(report)) => (*report).into(),
+            Ok(WorkerReply::NoWebGpu(why)) => unconfirmed(simulated, &why),
+            Err(WorkerError::TimedOut(seconds)) => {
+                unconfirmed(simulated, &format!("WebGPU gave no answer within {seconds} seconds."))
+            }
+            Ok(_) | Err(_) => {
+                unconfirmed(simulated, "WebGPU failed, and will be started again for the next run.")
+            }
+        }
+    }
+
+    /// The server's GPU has a queue, so the simulator's verdict is shown meanwhile.
+    async fn confirm_on_server(self, simulated: Report, language: Language, source: String) -> Outcome {
+        let device = self.capabilities.read_untracked().devices.get(&language).cloned();
+        let Some(gpu) = device.filter(|device| device.kind == DeviceKind::Gpu) else {
+            return simulated.into();
+        };
+        self.runner.conclude(simulated.clone().into());
+        self.runner.tell(format!("Also running on {gpu}…"));
+        match self.on_server(language, source, DeviceChoice::Gpu).await {
+            Ok(report) if report.verdict == Verdict::NotJudged => unconfirmed(simulated, &report.summary),
+            Ok(report) => report.into(),
+            Err(error) => unconfirmed(simulated, &error.to_string()),
+        }
+    }
+
+    async fn on_server(
+        self,
+        language: Language,
+        source: String,
+        device: DeviceChoice,
+    ) -> server::Result<Report> {
+        let id = self.exercise.read_value().id.clone();
+        Ok(server::run(&id, &RunRequest { language, source, device }).await?.report)
+    }
+}
+
+fn unconfirmed(report: Report, why: &str) -> Outcome {
+    Outcome { report, device_note: Some(format!("{why} The verdict is the simulator's alone.")) }
+}

@@ -1,0 +1,76 @@
+//! The page of one exercise: its lesson, an editor and the result.
+
+mod draft;
+mod judging;
+mod lesson;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_params_map;
+use warpschool_api::{Catalogue, ExerciseView, Language};
+
+use self::draft::Draft;
+use self::lesson::Lesson;
+use crate::editor::Editor;
+use crate::runner::{Outcome, Runner};
+use crate::split::{Layout, split};
+use crate::storage::{self, Key};
+use crate::widgets::{icon, language_switch, loaded, set_title};
+use crate::{report, server};
+
+#[component]
+pub fn ExercisePage() -> impl IntoView {
+    let parameters = use_params_map();
+    let id = Memo::new(move |_| parameters.read().get("id").unwrap_or_default());
+    let content = LocalResource::new(move || {
+        let id = id.get();
+        async move { futures::future::try_join(server::exercise(&id), server::catalogue()).await }
+    });
+    loaded(content, page)
+}
+
+fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
+    set_title(&exercise.entry.title);
+    storage::remember(Key::LastExercise, &exercise.entry.id);
+    let exercise = Arc::new(exercise);
+    let (language, switch) = language_switch(exercise.entry.languages.clone());
+    let runner = Runner::new();
+    let draft = Draft::new(exercise.clone(), language, runner);
+    let lesson = Lesson::new(exercise.clone(), catalogue, language);
+    let editor = Editor::new(draft.document);
+    editor.underline_problems(runner);
+
+    let judge = judging::Judge::new(exercise, runner);
+    Effect::new(move || {
+        runner.clear();
+        judge.warm_up(language.get());
+    });
+    let run = Callback::new(move |()| runner.start(judge.run(language.get_untracked(), draft.text())));
+    let has_passed = Memo::new(move |_| runner.outcome.get().is_some_and(|outcome| outcome.report.passed()));
+    Effect::new(move || _ = has_passed.get().then(|| lesson.record_pass()));
+
+    let code = view! {
+        <section class="pane" aria-label="Your code">
+            <div class="toolbar">
+                {switch}
+                <span class="spacer"></span>
+                <button class="button quiet" title="Go back to the starter code" on:click=move |_| draft.reset()>
+                    {icon("reset")} "Reset"
+                </button>
+                {runner.buttons(run)}
+            </div>
+            {draft.banners()}
+            {editor.view("Your code", Some(Callback::new(move |text| draft.edit(text))))}
+        </section>
+    };
+    let go_to = Callback::new(move |place| editor.go_to(&place));
+    let details = move |outcome: Arc<Outcome>| {
+        let success = outcome.report.passed().then(|| untrack(|| lesson.success()));
+        let is_wgsl = language.get_untracked() == Language::Wgsl;
+        view! { {report::device(&outcome)} {success} {report::details(&outcome.report, is_wgsl, go_to)} }
+    };
+    let result = report::pane(runner, "Passed", (move || runner.outcome.get().map(details)).into_any());
+    let work = split("editor", Layout::Stacked, 54.0, code.into_any(), result);
+    split("lesson", Layout::SideBySide, 41.0, lesson.view(has_passed), work)
+}

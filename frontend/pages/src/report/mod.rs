@@ -1,0 +1,91 @@
+//! Shows a [`Report`].
+
+mod budgets;
+mod cases;
+mod counters;
+mod element_map;
+mod problems;
+
+use leptos::html::Section;
+use leptos::prelude::*;
+use warpschool_api::{DeviceKind, Report};
+use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
+
+use crate::editor::Place;
+use crate::runner::{Outcome, Runner};
+use crate::widgets::{icon, prose};
+
+/// The status line, and below it `body`.
+pub fn pane(runner: Runner, success: &'static str, body: AnyView) -> AnyView {
+    let frame = NodeRef::<Section>::new();
+    // On a narrow screen the result lies below the editor, perhaps out of sight.
+    Effect::new(move || {
+        let status = frame.get_untracked().and_then(|frame| frame.first_element_child());
+        if let (Some(_), Some(status)) = (runner.outcome.get(), status) {
+            let options = ScrollIntoViewOptions::new();
+            options.set_block(ScrollLogicalPosition::Nearest);
+            status.scroll_into_view_with_scroll_into_view_options(&options);
+        }
+    });
+    let follow_up = move || {
+        let activity = runner.activity.get().filter(|_| runner.outcome.read().is_some())?;
+        Some(view! { <p class="note">{icon("busy")}{activity}</p> })
+    };
+    view! {
+        <section class="pane" aria-label="Result" node_ref=frame>
+            {runner.status(success)}
+            <div class="result" tabindex="0" role="group" aria-label="Details">{follow_up}{body}</div>
+        </section>
+    }
+    .into_any()
+}
+
+/// Which device ran the code.
+pub fn device(outcome: &Outcome) -> Option<AnyView> {
+    let device = outcome.report.device.as_ref()?;
+    let article = if device.kind == DeviceKind::Simulator { "the " } else { "" };
+    let time = outcome.report.time.as_ref().map(|time| format!(" Time: {time}."));
+    let note = outcome.device_note.as_ref().map(|note| prose(&format!(" {note}")));
+    let view = view! {
+        <p class="note">{icon("device")}<span>"Ran on "{article}<strong>{device.to_string()}</strong>"."{time}{note}</span></p>
+    };
+    Some(view.into_any())
+}
+
+/// An exercise's result, the most urgent first.
+pub fn details(report: &Report, is_wgsl: bool, go_to: Callback<Place>) -> AnyView {
+    let printed = (!report.printed.is_empty())
+        .then(|| section("Output", view! { <pre class="output">{report.printed.clone()}</pre> }.into_any()));
+    let budgets = budgets::view(&report.budgets, go_to);
+    let cases = cases::view(&report.cases);
+    let is_over_budget = report.budgets.iter().any(|budget| !budget.met);
+    let (first, second) = if is_over_budget { (budgets, cases) } else { (cases, budgets) };
+    view! { {problems(report, go_to)} {first} {second} {printed} {counters(report, is_wgsl, go_to)} }
+        .into_any()
+}
+
+pub use self::counters::view as counters;
+pub use self::problems::view as problems;
+
+pub fn section(title: &'static str, body: AnyView) -> AnyView {
+    view! { <section aria-label=title><h2>{title}</h2>{body}</section> }.into_any()
+}
+
+/// A button that takes the editor to a place.
+fn link_to(place: Place, label: String, go_to: Callback<Place>) -> AnyView {
+    view! { <button class="link" on:click=move |_| go_to.run(place.clone())>{label}</button> }.into_any()
+}
+
+fn line_link(file: Option<&str>, line: u32, go_to: Callback<Place>) -> AnyView {
+    let label = file.map_or_else(|| format!("Line {line}"), |file| format!("{file}:{line}"));
+    link_to(Place { file: file.map(str::to_owned), line, column: 1 }, label, go_to)
+}
+
+/// A figure with no more than two decimals.
+fn rounded(value: f64) -> String {
+    if value.fract() == 0.0 && value >= 0.0 {
+        crate::widgets::grouped(value as u64)
+    } else {
+        format!("{}", (value * 100.0).round() / 100.0)
+    }
+}

@@ -1,0 +1,107 @@
+//! The page's end of the Web Worker that runs kernels.
+//!
+//! A request owns the worker until its reply comes. So a request that is dropped, runs out of time or
+//! crashes takes the worker with it, and the next request starts a new one.
+
+use std::rc::Rc;
+
+use futures::StreamExt;
+use futures::channel::mpsc::{self, UnboundedReceiver};
+use futures::lock::Mutex;
+use warpschool_api::{DeviceChoice, WorkerReply, WorkerRequest};
+use wasm_bindgen::prelude::*;
+use web_sys::{ErrorEvent, Event, MessageEvent};
+
+use crate::runner::within;
+
+#[wasm_bindgen(raw_module = "warpschool-host")]
+extern "C" {
+    #[wasm_bindgen(js_name = startJudge)]
+    fn start_judge() -> web_sys::Worker;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum WorkerError {
+    #[error("The simulator could not be loaded. Check that the server can be reached, then try again.")]
+    NotLoaded,
+    #[error("The simulator crashed on this code, and has been restarted. The browser said: {0}")]
+    Crashed(String),
+    #[error("The code was stopped after {0} seconds without an answer.")]
+    TimedOut(u32),
+}
+
+impl WorkerError {
+    pub fn unexpected_reply() -> Self {
+        Self::Crashed("the reply does not fit the request".into())
+    }
+}
+
+thread_local! {
+    static IDLE: Rc<Mutex<Option<Worker>>> = Rc::default();
+}
+
+pub async fn ask(request: WorkerRequest) -> Result<WorkerReply, WorkerError> {
+    let idle = IDLE.with(Rc::clone);
+    let mut idle = idle.lock().await;
+    let mut worker = match idle.take() {
+        Some(worker) => worker,
+        None => Worker::start().await?,
+    };
+    let json = serde_json::to_string(&request).expect("requests have text keys");
+    worker.handle.post_message(&json.into()).expect("text can be posted");
+    let seconds = time_limit(&request);
+    let reply = within(seconds, worker.next_message()).await.ok_or(WorkerError::TimedOut(seconds))??;
+    *idle = Some(worker);
+    serde_json::from_str(&reply).map_err(|_| WorkerError::unexpected_reply())
+}
+
+/// Sends a request for its effect alone. Whatever goes wrong will again, and be told, when the user runs.
+pub fn warm_up(request: WorkerRequest) {
+    wasm_bindgen_futures::spawn_local(async { _ = ask(request).await });
+}
+
+/// In seconds. The simulator has an instruction budget too, which ends an endless loop long before.
+fn time_limit(request: &WorkerRequest) -> u32 {
+    match request {
+        WorkerRequest::FindWebGpu | WorkerRequest::CheckWgsl { .. } => 10,
+        WorkerRequest::Confirm { .. } | WorkerRequest::Play { device: DeviceChoice::Gpu, .. } => 30,
+        WorkerRequest::Prepare(_) | WorkerRequest::Simulate { .. } | WorkerRequest::Play { .. } => 120,
+    }
+}
+
+struct Worker {
+    handle: web_sys::Worker,
+    events: UnboundedReceiver<Event>,
+    _listener: Closure<dyn Fn(Event)>,
+}
+
+impl Worker {
+    async fn start() -> Result<Self, WorkerError> {
+        let (sender, events) = mpsc::unbounded();
+        let listener = Closure::new(move |event: Event| {
+            event.prevent_default();
+            _ = sender.unbounded_send(event);
+        });
+        let handle = start_judge();
+        handle.set_onmessage(Some(listener.as_ref().unchecked_ref()));
+        handle.set_onerror(Some(listener.as_ref().unchecked_ref()));
+        let mut worker = Self { handle, events, _listener: listener };
+        // Its first message says that its wasm has loaded.
+        worker.next_message().await.map_err(|_| WorkerError::NotLoaded)?;
+        Ok(worker)
+    }
+
+    async fn next_message(&mut self) -> Result<String, WorkerError> {
+        let event = self.events.next().await.expect("the listener holds the sender");
+        let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
+        text.ok_or_else(|| WorkerError::Crashed(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default()))
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.handle.set_onmessage(None);
+        self.handle.set_onerror(None);
+        self.handle.terminate();
+    }
+}

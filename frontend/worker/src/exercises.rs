@@ -1,0 +1,65 @@
+//! Judges answers to the exercise that the page shows.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use warpschool_api::{DeviceKind, Language, Report, TabCode, TabExercise, Verdict};
+use warpschool_judge::{
+    Code, Device, Exercise, ExerciseError, Prepared, Selection, SimulatorDevice, compare, confirm, execute,
+    prepare,
+};
+
+use crate::webgpu;
+
+type Kept = (TabExercise, Rc<Prepared>);
+
+thread_local! {
+    /// The inputs and expected values of the last exercise, without and with its large cases.
+    static PREPARED: RefCell<[Option<Kept>; 2]> = RefCell::default();
+}
+
+pub fn prepared(exercise: &TabExercise, large: bool) -> Result<Rc<Prepared>, ExerciseError> {
+    PREPARED.with_borrow_mut(|kept| {
+        let kept = &mut kept[usize::from(large)];
+        if let Some((_, prepared)) = kept.as_ref().filter(|(last, _)| last == exercise) {
+            return Ok(prepared.clone());
+        }
+        let loaded = Exercise::from_definition(&exercise.id, &exercise.definition)?;
+        let prepared = Rc::new(prepare(&loaded, Selection { large, ..Selection::default() })?);
+        *kept = Some((exercise.clone(), prepared.clone()));
+        Ok(prepared)
+    })
+}
+
+pub async fn simulate(exercise: &TabExercise, code: TabCode) -> Report {
+    let (language, code) = match code {
+        TabCode::Wgsl(source) => (Language::Wgsl, Code::Wgsl(source)),
+        TabCode::Compiled(language, ptx) => {
+            (language, Code::Ptx { language, check: ptx.check, profile: Some(ptx.profile) })
+        }
+    };
+    judge(exercise, false, language, SimulatorDevice::new(code)).await
+}
+
+/// Fails where WebGPU gives no verdict, with the reason.
+pub async fn confirm_on_webgpu(
+    exercise: &TabExercise,
+    source: &str,
+    simulated: Report,
+) -> Result<Report, String> {
+    let gpu = webgpu::open().await?;
+    // The large cases are there to be timed, and a software adapter's time says nothing.
+    let large = gpu.info().kind == DeviceKind::Gpu;
+    let hardware = judge(exercise, large, Language::Wgsl, gpu.device(source)).await;
+    match hardware.verdict {
+        Verdict::NotJudged => Err(hardware.summary),
+        _ => Ok(confirm(simulated, hardware)),
+    }
+}
+
+async fn judge(exercise: &TabExercise, large: bool, language: Language, mut device: impl Device) -> Report {
+    match prepared(exercise, large) {
+        Ok(prepared) => compare(&prepared, language, &execute(prepared.plan(), &mut device).await),
+        Err(error) => Report::new(Verdict::NotJudged, format!("The exercise is broken: {error}")),
+    }
+}
