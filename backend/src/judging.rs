@@ -1,8 +1,7 @@
 //! Judges one answer, for the server and the command line alike: prepare, execute in the jail, compare.
 
 use warpschool_api::{Compiled, DeviceChoice, Diagnostic, Language, Report, refuse_long_source};
-use warpschool_judge::{Content, ExerciseError, Selection, compare, confirm, prepare};
-use warpschool_sandbox::Code;
+use warpschool_judge::{Code, Content, ExerciseError, Selection, compare, confirm, prepare};
 use warpschool_sandbox::jail::{Cancel, JailError};
 use warpschool_sandbox::{Sandbox, clean_source};
 

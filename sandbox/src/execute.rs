@@ -2,11 +2,10 @@
 
 use std::sync::{Mutex, OnceLock};
 
-use crate::Code;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use warpschool_api::{DeviceInfo, Diagnostic, Language};
-use warpschool_judge::{Device, DeviceError, Execution, Plan, execute};
+use warpschool_judge::{Code, Device, DeviceError, Execution, Plan, SimulatorDevice, WebGpu, execute};
 
 use crate::cuda::device::CudaDevice;
 use crate::cuda::nvrtc;
@@ -138,8 +137,8 @@ fn cut_short(device: DeviceInfo, outcome: &Outcome) -> Execution {
 }
 
 /// The runner's side of [`Sandbox::simulate`].
-pub(crate) fn simulate_here(_: (Code, Plan)) -> Execution {
-    failed(DeviceInfo::simulator(), DeviceError::Unavailable("This build has no simulator.".into()))
+pub(crate) fn simulate_here((code, plan): (Code, Plan)) -> Execution {
+    pollster::block_on(execute(&plan, &mut SimulatorDevice::new(code)))
 }
 
 /// The runner's side of [`Sandbox::hardware`].
@@ -150,7 +149,7 @@ pub(crate) fn find_hardware_here(language: Language) -> Result<Hardware, String>
             (device.info(), Some(device.architecture().into()))
         }
         Language::OpenCl => return Err("OpenCL kernels run on the simulator only.".into()),
-        Language::Wgsl => return Err("This build has no WebGPU.".into()),
+        Language::Wgsl => (pollster::block_on(WebGpu::request())?.info(), None),
     };
     Ok(Hardware { language, info, architecture })
 }
@@ -162,7 +161,7 @@ pub(crate) fn run_on_hardware_here((code, plan): (HardwareCode, Plan)) -> Result
             HardwareCode::Cuda { cubin, ptx } => {
                 execute(&plan, &mut CudaDevice::open(cubin.into_vec(), ptx)?).await
             }
-            HardwareCode::Wgsl(_) => return Err("This build has no WebGPU.".into()),
+            HardwareCode::Wgsl(source) => execute(&plan, &mut WebGpu::request().await?.device(&source)).await,
         })
     })
 }

@@ -5,7 +5,6 @@ mod cuda;
 pub mod diagnostics;
 mod execute;
 pub mod jail;
-mod pending;
 pub mod program;
 pub mod runner;
 pub mod toolchain;
@@ -16,7 +15,6 @@ pub use compile::clean_source;
 use execute::Devices;
 pub use execute::Hardware;
 use jail::{Image, Jail, Limits};
-pub use pending::Code;
 use toolchain::Toolchain;
 
 /// The folder in which compilers see a student's files. The simulator knows their lines by it.

@@ -10,6 +10,7 @@ use cudarc::driver::{
 use cudarc::nvrtc::Ptx;
 use warpschool_api::{DeviceInfo, DeviceKind};
 use warpschool_judge::{Argument, BufferPlan, Device, DeviceError, Launch, Launched, Plan};
+use warpschool_simulator::Module;
 
 pub struct CudaDevice {
     stream: Arc<CudaStream>,
@@ -88,10 +89,12 @@ impl Device for CudaDevice {
     }
 
     async fn load(&mut self, plan: &Plan) -> Result<(), DeviceError> {
+        let names =
+            Module::from_ptx(&self.ptx).map_err(|error| DeviceError::Unavailable(error.to_string()))?;
         let module =
             self.stream.context().load_module(Ptx::from_binary(self.cubin.clone())).map_err(blame)?;
         for name in plan.kernels.iter().map(|kernel| &kernel.name) {
-            let symbol = self.ptx.split([' ', '(']).find(|word| word.contains(name)).unwrap_or(name);
+            let symbol = names.kernel(name).map_or(name, |kernel| &kernel.symbol);
             self.kernels.insert(name.clone(), module.load_function(symbol).map_err(blame)?);
         }
         Ok(())
