@@ -37,6 +37,7 @@ pub struct Gpu {
 pub(crate) struct Program {
     pub check: Build,
     pub profile: Option<Build>,
+    pub is_checked: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -77,8 +78,16 @@ impl Gpu {
     pub fn load(&mut self, check: Module, profile: Option<Module>) -> Result<ProgramId, MemoryError> {
         let check = self.place_variables(check, None)?;
         let profile = profile.map(|module| self.place_variables(module, Some(&check))).transpose()?;
-        self.programs.push(Program { check, profile });
+        self.programs.push(Program { check, profile, is_checked: true });
         Ok(ProgramId(self.programs.len() - 1))
+    }
+
+    /// Loads a build for the profile pass alone, which is faster. It finds no faults, and drops
+    /// stray accesses in silence, so this is for code that has passed a check.
+    pub fn load_unchecked(&mut self, module: Module) -> Result<ProgramId, MemoryError> {
+        let program = self.load(module, None)?;
+        self.programs[program.0].is_checked = false;
+        Ok(program)
     }
 
     fn place_variables(&mut self, module: Module, other: Option<&Build>) -> Result<Build, MemoryError> {
@@ -208,7 +217,7 @@ impl Gpu {
 
     /// A `__device__`, `__managed__` or `__constant__` variable.
     pub fn symbol(&self, program: ProgramId, name: &str) -> Option<Allocation> {
-        let Program { check, profile } = &self.programs[program.0];
+        let Program { check, profile, .. } = &self.programs[program.0];
         let mut variables = profile.iter().chain([check]).flat_map(Build::variables);
         self.allocation(variables.find(|(variable, address)| variable.symbol == name && *address != 0)?.1)
             .ok()
@@ -241,7 +250,7 @@ impl Gpu {
     }
 
     pub fn static_shared_bytes(&self, program: ProgramId, kernel: &str) -> Option<u32> {
-        let Program { check, profile } = &self.programs[program.0];
+        let Program { check, profile, .. } = &self.programs[program.0];
         let mut modules = profile.iter().chain([check]).map(|build| &build.module);
         modules.find_map(|module| Some(SharedLayout::fixed(module, module.kernel(kernel)?.function).bytes))
     }

@@ -6,6 +6,18 @@ pub const ALL_LANES: u32 = u32::MAX;
 /// One word for each lane.
 pub type Row = [u32; WARP_SIZE];
 
+/// Whether this is an x86-64 processor with AVX2 and what came with it, which the baseline lacks.
+#[inline]
+pub fn has_wide_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::is_x86_feature_detected as has;
+        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 /// The lanes in a mask, lowest first.
 #[inline(always)]
 pub fn lanes_in(mask: u32) -> impl Iterator<Item = usize> {
@@ -52,18 +64,20 @@ pub fn row_from(word: impl Fn(usize) -> u32) -> Row {
 
 #[inline(always)]
 pub fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
+    let truths = row_from(|lane| u32::from(test(lane)).wrapping_neg());
     let mut mask = 0;
-    for (lane, bit) in LANE_BITS.iter().enumerate() {
-        mask |= bit & u32::from(test(lane)).wrapping_neg();
+    // Compilers make poor vector code of gathering bits, so this step is spelled out.
+    for (index, four) in truths.as_chunks().0.iter().enumerate() {
+        mask |= wide::u32x4::from_array(*four).to_bitmask() << (4 * index);
     }
     mask
 }
 
 /// A set of lanes in both forms: as bits, and as a row of all ones or all zeros.
-#[derive(Clone)]
+#[repr(C, align(32))]
 pub struct Active {
-    pub mask: u32,
     row: Row,
+    pub mask: u32,
 }
 
 impl Active {

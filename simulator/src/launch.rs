@@ -56,7 +56,7 @@ pub struct Outcome {
 impl Gpu {
     pub fn launch(&mut self, launch: &Launch) -> Outcome {
         let Self { limits, memory, history, programs } = self;
-        let Program { check, profile } = &programs[launch.program.0];
+        let Program { check, profile, is_checked } = &programs[launch.program.0];
         memory.capacity = limits.memory_bytes;
         let profile = profile.as_ref().and_then(|build| Some((build, launch.grid_in(build).ok()?)));
         let check_grid = match launch.grid_in(check) {
@@ -65,8 +65,12 @@ impl Gpu {
         };
         let name = check.module.kernels()[check_grid.kernel].name.clone();
         let concurrent = history.begin(Work::Kernel(name), launch.turn);
-        let mut check_pass =
-            Pass { build: check, limits, races: Some((history, &concurrent)), counts: profile.is_none() };
+        let mut check_pass = Pass {
+            build: check,
+            limits,
+            races: is_checked.then_some((history, &concurrent)),
+            counts: profile.is_none(),
+        };
         let Some((profile, profile_grid)) = profile else { return check_pass.run(check_grid, memory) };
 
         memory.begin_trial();

@@ -6,7 +6,7 @@ use super::evaluate;
 use super::float::settle_nan;
 use super::format::sum_to_odd;
 use crate::ir::{Alu, Comparison, Opcode, Rounding, Type};
-use crate::lanes::{Active, Row, WARP_SIZE, lanes_in};
+use crate::lanes::{Active, Row, WARP_SIZE, has_wide_vectors, lanes_in};
 
 /// Where an operation's words lie among a function's rows.
 #[derive(Debug, Clone, Copy)]
@@ -100,14 +100,6 @@ fn run<A: Lane, B: Lane, C: Lane, R: Lane>(
     if R::WORDS == 2 {
         active.blend(&mut rows[slots.results[1] as usize], &hi);
     }
-}
-
-/// Whether this processor has wide vectors and a fused multiply-add, which baseline x86-64 lacks.
-fn has_wide_vectors() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }
 
 fn ternary<A: Lane, B: Lane, C: Lane, R: Lane>(

@@ -32,6 +32,8 @@ pub struct Origin {
     pub in_library: bool,
 }
 
+/// With a tag of its own, which is quicker to dispatch on than one packed into a field.
+#[repr(u8)]
 pub enum Step {
     Compute {
         handler: Handler,

@@ -8,13 +8,15 @@ use rustc_hash::FxBuildHasher;
 use super::{Executor, Stop};
 use crate::alu;
 use crate::code::Slot;
-use crate::ir::{Access, Alu, Atomic, Order, Type, Update};
+use crate::ir::{Access, Alu, Atomic, Opcode, Order, Type, Update};
 use crate::lanes::{
     ALL_LANES, Active, Row, WARP_SIZE, first_lane, has_lane, lanes_in, lanes_where, row_from,
 };
 use crate::memory::address::{self, Window};
 use crate::memory::{BufferId, SetBytes};
 use crate::observe::{Touch, Use};
+
+const RUN_BYTES: usize = 4 * WARP_SIZE;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Area {
@@ -43,16 +45,26 @@ pub enum Action {
     Atomic,
 }
 
-/// Lanes of one instruction whose accesses are sound, and lie in one extent.
+/// Lanes of one instruction whose accesses are sound, and lie in one extent. It is aligned, and
+/// filled in place: moving it would stall the vector loads that follow.
+#[repr(C, align(32))]
 pub struct Request {
+    /// As [`Extent::start`] counts. Other lanes repeat the last one's, so that loops need no mask.
+    pub offsets: Row,
     pub extent: Extent,
     pub lanes: u32,
-    /// As [`Extent::start`] counts. Other lanes repeat the first's, so that loops need no mask.
-    pub offsets: Row,
     pub bytes: u32,
+    /// All lanes take part, each with the word after its neighbour's. Most accesses are such.
+    pub is_word_run: bool,
 }
 
 impl Request {
+    #[inline(always)]
+    fn empty(bytes: u32) -> Self {
+        let extent = Extent { area: Area::Local(0), address: 0, bytes: 0, start: 0, lane_stride: 0 };
+        Self { offsets: [0; WARP_SIZE], extent, lanes: 0, bytes, is_word_run: false }
+    }
+
     /// How far into the extent a lane's access lies.
     pub fn position(&self, lane: usize) -> u32 {
         self.offsets[lane] - self.extent.start - lane as u32 * self.extent.lane_stride
@@ -60,11 +72,11 @@ impl Request {
 }
 
 /// The addresses of an instruction, and the lanes that no request has taken yet.
+#[repr(C, align(32))]
 struct Addresses {
     lo: Row,
     hi: Row,
     rest: u32,
-    bytes: u32,
     align: u32,
     action: Action,
 }
@@ -114,31 +126,25 @@ impl Executor<'_, '_> {
     }
 
     #[inline(always)]
-    fn addresses(
-        &mut self,
-        operands: &[Slot],
-        offset: i32,
-        bytes: u32,
-        align: u32,
-        action: Action,
-    ) -> Addresses {
+    fn addresses(&mut self, operands: &[Slot], offset: i32, align: u32, action: Action) -> Addresses {
         self.check_use(&operands[..2], Use::Address);
         let lo = self.row(operands[0]);
         let lo = row_from(|lane| lo[lane].wrapping_add_signed(offset));
-        Addresses { lo, hi: *self.row(operands[1]), rest: self.path.lanes, bytes, align, action }
+        Addresses { lo, hi: *self.row(operands[1]), rest: self.path.lanes, align, action }
     }
 
-    /// Lanes whose accesses are faulty are reported, and are in no request.
+    /// False if there is none. Lanes whose accesses are faulty are reported, and are in no request.
     #[inline(always)]
-    fn next_request(&mut self, addresses: &mut Addresses) -> Result<Option<Request>, Stop> {
-        let &mut Addresses { ref lo, ref hi, ref mut rest, bytes, align, action } = addresses;
+    fn next_request(&mut self, addresses: &mut Addresses, request: &mut Request) -> Result<bool, Stop> {
+        let bytes = request.bytes;
+        let &mut Addresses { ref lo, ref hi, ref mut rest, align, action } = addresses;
         let address_of = |lane: usize| u64::from(hi[lane]) << 32 | u64::from(lo[lane]);
         while *rest != 0 {
             let leader = first_lane(*rest);
             let window = Window::of(address_of(leader));
-            let shared_bits = window.low_word_mask();
+            let (shared_bits, leader_lo, leader_hi) = (window.low_word_mask(), lo[leader], hi[leader]);
             let group = *rest
-                & lanes_where(|lane| (hi[lane] ^ hi[leader]) | (lo[lane] ^ lo[leader]) & shared_bits == 0);
+                & lanes_where(|lane| (hi[lane] ^ leader_hi) | (lo[lane] ^ leader_lo) & shared_bits == 0);
             *rest &= !group;
             let Some(extent) = self.extent_in(window) else {
                 self.report_no_target(address_of(leader), group, action)?;
@@ -146,7 +152,7 @@ impl Executor<'_, '_> {
             };
 
             let first = extent.address as u32;
-            let is_near = hi[leader] == (extent.address >> 32) as u32;
+            let is_near = leader_hi == (extent.address >> 32) as u32;
             let room = if is_near { (extent.bytes + 1).saturating_sub(bytes) } else { 0 };
             let lanes = group
                 & lanes_where(|lane| (lo[lane].wrapping_sub(first) < room) & (lo[lane] & (align - 1) == 0));
@@ -156,37 +162,56 @@ impl Executor<'_, '_> {
             }
             if lanes != 0 {
                 let shift = extent.start.wrapping_sub(first);
-                let mut offsets = row_from(|lane| {
-                    lo[lane].wrapping_add(shift).wrapping_add(lane as u32 * extent.lane_stride)
-                });
-                if lanes != ALL_LANES {
-                    let filler = [offsets[first_lane(lanes)]; WARP_SIZE];
-                    Active::new(!lanes).blend(&mut offsets, &filler);
+                let offsets = &mut request.offsets;
+                *offsets = row_from(|lane| lo[lane].wrapping_add(shift));
+                if extent.lane_stride != 0 {
+                    *offsets = row_from(|lane| offsets[lane].wrapping_add(lane as u32 * extent.lane_stride));
                 }
-                return Ok(Some(Request { extent, lanes, offsets, bytes }));
+                if lanes != ALL_LANES {
+                    let filler = [offsets[lanes.ilog2() as usize]; WARP_SIZE];
+                    Active::new(!lanes).blend(offsets, &filler);
+                }
+                // The ends rule most others out.
+                request.is_word_run = bytes == 4
+                    && lanes == ALL_LANES
+                    && offsets[WARP_SIZE - 1].wrapping_sub(offsets[0]) == 4 * (WARP_SIZE as u32 - 1)
+                    && lanes_where(|lane| offsets[lane].wrapping_sub(4 * lane as u32) == offsets[0])
+                        == ALL_LANES;
+                (request.extent, request.lanes) = (extent, lanes);
+                return Ok(true);
             }
         }
-        Ok(None)
+        Ok(false)
     }
 
+    #[inline(always)]
     pub(super) fn load(&mut self, access: &Access, operands: &[Slot], results: &[Slot]) -> Result<(), Stop> {
         let piece_bytes = u32::from(access.piece_bytes);
         let bytes = piece_bytes * results.len() as u32;
-        let mut addresses = self.addresses(operands, access.offset, bytes, access.align.into(), Action::Load);
+        let mut addresses = self.addresses(
+            operands,
+            access.offset,
+            access.align.max(access.piece_bytes).into(),
+            Action::Load,
+        );
         let mut faulty = self.path.lanes;
-        while let Some(request) = self.next_request(&mut addresses)? {
+        let mut request = Request::empty(bytes);
+        while self.next_request(&mut addresses, &mut request)? {
             faulty &= !request.lanes;
-            let active = if request.lanes == self.active.mask {
-                self.active.clone()
-            } else {
-                Active::new(request.lanes)
-            };
+
             for (piece, &result) in results.iter().enumerate() {
                 let skip = piece as u32 * piece_bytes;
                 let (data, set) = self.storage(request.extent.area);
                 let (values, may_be_unset) =
-                    (gather(&data[skip as usize..], &request.offsets, access), !set.is_all_set());
-                self.warp.registers.write(self.base + result as usize, &values, &active);
+                    (gather(&data[skip as usize..], &request, access), !set.is_all_set());
+                match request.lanes == self.active.mask {
+                    true => self.write(result, &values),
+                    false => self.warp.registers.write(
+                        self.base + result as usize,
+                        &values,
+                        &Active::new(request.lanes),
+                    ),
+                }
                 if may_be_unset && self.machine.checks.is_some() {
                     self.track_load(&request, skip, piece_bytes, result);
                 }
@@ -208,12 +233,18 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub(super) fn store(&mut self, access: &Access, operands: &[Slot]) -> Result<(), Stop> {
         let (piece_bytes, values) = (u32::from(access.piece_bytes), &operands[2..]);
         let bytes = piece_bytes * values.len() as u32;
-        let mut addresses =
-            self.addresses(operands, access.offset, bytes, access.align.into(), Action::Store);
-        while let Some(request) = self.next_request(&mut addresses)? {
+        let mut addresses = self.addresses(
+            operands,
+            access.offset,
+            access.align.max(access.piece_bytes).into(),
+            Action::Store,
+        );
+        let mut request = Request::empty(bytes);
+        while self.next_request(&mut addresses, &mut request)? {
             self.prepare_write(&request);
             let mut unchanged = request.lanes;
             for (piece, &value) in values.iter().enumerate() {
@@ -247,10 +278,11 @@ impl Executor<'_, '_> {
         results: &[Slot],
     ) -> Result<(), Stop> {
         let bytes = atomic.ty.bytes();
-        let mut addresses = self.addresses(operands, atomic.offset, bytes, bytes, Action::Atomic);
+        let mut addresses = self.addresses(operands, atomic.offset, bytes, Action::Atomic);
         self.check_use(&operands[2..], Use::Atomic);
         let mut olds = [0; WARP_SIZE];
-        while let Some(request) = self.next_request(&mut addresses)? {
+        let mut request = Request::empty(bytes);
+        while self.next_request(&mut addresses, &mut request)? {
             self.prepare_write(&request);
             if atomic.update != Update::Exchange && self.machine.checks.is_some() {
                 self.check_atomic_target(&request);
@@ -261,14 +293,16 @@ impl Executor<'_, '_> {
             for lane in lanes_in(request.lanes) {
                 let (b, c) = (self.wide(&operands[2..], lane), self.wide(&operands[4..], lane));
                 let (data, set) = self.storage(request.extent.area);
-                let range = request.offsets[lane] as usize..(request.offsets[lane] + bytes) as usize;
-                let mut old = [0; 8];
-                old[..range.len()].copy_from_slice(&data[range.clone()]);
-                olds[lane] = u64::from_le_bytes(old);
-                let new = updated(atomic, flush, olds[lane], b, c).to_le_bytes();
-                changed |= u32::from(new[..range.len()] != old[..range.len()]) << lane;
-                data[range.clone()].copy_from_slice(&new[..range.len()]);
-                set.mark(range, true);
+                let (offset, update) = (request.offsets[lane], |old| updated(atomic, flush, old, b, c));
+                let (old, new) = match bytes {
+                    2 => exchange::<2>(data, offset, update),
+                    4 => exchange::<4>(data, offset, update),
+                    _ => exchange::<8>(data, offset, update),
+                };
+                (olds[lane], changed) = (old, changed | u32::from(new != old) << lane);
+                if !set.is_all_set() {
+                    set.set_piece(offset as usize, bytes as usize);
+                }
             }
             self.note_changes(&request, changed);
             self.note_poll(&request, &olds.map(|old| old as u32));
@@ -301,6 +335,7 @@ impl Executor<'_, '_> {
         self.warp.polls.note(FxBuildHasher.hash_one(seen));
     }
 
+    #[inline(always)]
     pub(super) fn element(&mut self, stride: u32, signed: bool, operands: &[Slot], results: &[Slot]) {
         let [base_lo, base_hi, index, length] = [0, 1, 2, 3].map(|operand| self.row(operands[operand]));
         let strays = self.path.lanes & lanes_where(|lane| index[lane] >= length[lane]);
@@ -352,13 +387,22 @@ fn piece<const N: usize>(data: &[u8], offset: u32) -> [u8; N] {
 }
 
 #[inline(always)]
-fn gather(data: &[u8], offsets: &Row, access: &Access) -> Row {
+fn gather(data: &[u8], Request { offsets, is_word_run, .. }: &Request, access: &Access) -> Row {
     match (access.piece_bytes, access.signed) {
+        (4, _) if *is_word_run => {
+            let run = piece::<RUN_BYTES>(data, offsets[0]);
+            row_from(|lane| u32::from_le_bytes(piece(&run, 4 * lane as u32)))
+        }
         (1, false) => row_from(|lane| u8::from_le_bytes(piece(data, offsets[lane])).into()),
         (1, true) => row_from(|lane| i8::from_le_bytes(piece(data, offsets[lane])) as u32),
         (2, false) => row_from(|lane| u16::from_le_bytes(piece(data, offsets[lane])).into()),
         (2, true) => row_from(|lane| i16::from_le_bytes(piece(data, offsets[lane])) as u32),
-        _ => row_from(|lane| u32::from_le_bytes(piece(data, offsets[lane]))),
+        _ => {
+            // Clamping, which changes no offset, lets one bounds check serve all lanes.
+            let words = data.as_chunks().0;
+            let last = words.len().checked_sub(1).expect("the request lies in the memory");
+            row_from(|lane| u32::from_le_bytes(words[(offsets[lane] as usize / 4).min(last)]))
+        }
     }
 }
 
@@ -371,6 +415,18 @@ fn scatter<const N: usize>(
     skip: u32,
     values: &Row,
 ) -> u32 {
+    if N == 4 && request.is_word_run {
+        let run = request.offsets[0] as usize..request.offsets[0] as usize + RUN_BYTES;
+        let old = piece::<RUN_BYTES>(data, request.offsets[0]);
+        data[run.clone()]
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(values)
+            .for_each(|(word, value)| *word = value.to_le_bytes());
+        set.mark(run, true);
+        return lanes_where(|lane| u32::from_le_bytes(piece(&old, 4 * lane as u32)) == values[lane]);
+    }
     let mut unchanged = 0;
     for lane in lanes_in(request.lanes) {
         let (offset, new) = (request.offsets[lane] + skip, piece::<N>(&values[lane].to_le_bytes(), 0));
@@ -383,9 +439,22 @@ fn scatter<const N: usize>(
     unchanged
 }
 
+/// Gives what memory held, and what it holds now.
+#[inline(always)]
+fn exchange<const N: usize>(data: &mut [u8], offset: u32, update: impl Fn(u64) -> u64) -> (u64, u64) {
+    let (cell, mut old) = (&mut data[offset as usize..offset as usize + N], [0; 8]);
+    old[..N].copy_from_slice(cell);
+    let old = u64::from_le_bytes(old);
+    let new = update(old) & u64::MAX >> (64 - 8 * N);
+    cell.copy_from_slice(&new.to_le_bytes()[..N]);
+    (old, new)
+}
+
+#[inline(always)]
 fn updated(atomic: &Atomic, flush: bool, old: u64, b: u64, c: u64) -> u64 {
     let b = b & u64::MAX >> (64 - atomic.ty.bits());
     match atomic.update {
+        Update::Combine(Opcode::Add) if !atomic.ty.is_float() => old.wrapping_add(b),
         Update::Combine(opcode) => alu::evaluate(Alu { flush, ..Alu::new(opcode, atomic.ty) }, old, b, 0),
         Update::Exchange => b,
         Update::CompareExchange if old == b => c,

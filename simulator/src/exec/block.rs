@@ -63,7 +63,7 @@ impl<'a> Machine<'a> {
         self.shared.reset(&mut block.shared, self.checks.is_some());
         self.log.budget.spend(u64::from(self.shared.bytes / 1024));
         if let Some(checks) = &mut self.checks {
-            checks.races.start_block(&mut block.order, number, warps.len());
+            checks.races.start_block(&mut block.order, number, warps.len(), self.shared.arrays.len());
             checks.unset.start_block();
         }
         for warp in warps {

@@ -85,6 +85,7 @@ pub struct Executor<'e, 'a> {
 
 impl Executor<'_, '_> {
     /// The student's line that the running step belongs to.
+    #[inline(always)]
     pub fn place(&self) -> Option<Place> {
         self.warp.place_of(&self.path)
     }
@@ -94,6 +95,7 @@ impl Executor<'_, '_> {
     }
 
     /// A lane's thread number within its block.
+    #[inline(always)]
     pub fn thread(&self, lane: usize) -> u32 {
         (self.warp.index * WARP_SIZE + lane) as u32
     }
@@ -109,6 +111,7 @@ impl Executor<'_, '_> {
     }
 
     /// One lane's value in a pair of rows.
+    #[inline(always)]
     fn wide(&self, slots: &[Slot], lane: usize) -> u64 {
         u64::from(self.row(slots[1])[lane]) << 32 | u64::from(self.row(slots[0])[lane])
     }
@@ -119,6 +122,7 @@ impl Executor<'_, '_> {
         self.warp.registers.write(self.base + slot as usize, row, &self.active);
     }
 
+    #[inline(always)]
     fn write_uniform(&mut self, slots: &[Slot], value: u64) {
         for (&slot, word) in slots.iter().zip([value as u32, (value >> 32) as u32]) {
             self.write(slot, &[word; WARP_SIZE]);

@@ -24,7 +24,7 @@ impl<'e, 'a> Executor<'e, 'a> {
             .for_each(|path| path.state = State::Ready);
         let Some(path) = warp.take_next() else { return Ok(()) };
         let frame = warp.frames[path.frame];
-        Self {
+        let mut executor = Self {
             machine,
             block,
             warp,
@@ -32,10 +32,23 @@ impl<'e, 'a> Executor<'e, 'a> {
             code: frame.code,
             base: frame.base,
             active: Active::new(path.lanes),
+        };
+        #[cfg(target_arch = "x86_64")]
+        if crate::lanes::has_wide_vectors() {
+            // SAFETY: the processor has the features.
+            return unsafe { executor.run_with_wide_vectors() };
         }
-        .run()
+        executor.run()
     }
 
+    /// The same loop, and all that is inlined in it, compiled for newer processors.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
+    fn run_with_wide_vectors(&mut self) -> Result<(), Stop> {
+        self.run()
+    }
+
+    #[inline(always)]
     fn run(&mut self) -> Result<(), Stop> {
         let turn_end = self.machine.log.budget.spent + TURN_LENGTH;
         loop {
@@ -59,6 +72,7 @@ impl<'e, 'a> Executor<'e, 'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn switch_to(&mut self, path: Path) {
         let frame = &self.warp.frames[path.frame];
         (self.path, self.code, self.base) = (path, frame.code, frame.base);
@@ -138,6 +152,7 @@ impl<'e, 'a> Executor<'e, 'a> {
         Ok(None)
     }
 
+    #[inline(always)]
     fn operate(&mut self, operation: &Operation) -> Result<(), Stop> {
         let Operation { op, results, operands } = operation;
         match op {

@@ -114,7 +114,7 @@ impl Executor<'_, '_> {
         let filler = [offsets[first_lane(lanes)]; WARP_SIZE];
         Active::new(!lanes).blend(&mut offsets, &filler);
         let (channel_bytes, bytes) = (u32::from(texture.format.channel_bytes), texture.format.bytes() as u32);
-        let request = Request { extent, lanes, offsets, bytes };
+        let request = Request { extent, lanes, offsets, bytes, is_word_run: false };
         for (skip, &result) in (0..bytes).step_by(channel_bytes as usize).zip(results) {
             self.track_load(&request, skip, channel_bytes, result);
         }

@@ -101,6 +101,7 @@ impl<'a> Warp<'a> {
         self.paths_in(state).next().is_some()
     }
 
+    #[inline(always)]
     pub fn place_of(&self, path: &Path) -> Option<Place> {
         let frame = &self.frames[path.frame];
         frame.code.origins[path.step as usize].place.or(frame.called_from)

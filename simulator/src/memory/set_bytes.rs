@@ -48,6 +48,12 @@ impl SetBytes {
         }
     }
 
+    #[inline]
+    pub fn has_all(&self, range: Range<usize>) -> bool {
+        self.is_all_set() || words_of(range).all(|(index, mask)| self.bits[index] & mask == mask)
+    }
+
+    #[inline]
     pub fn mark(&mut self, range: Range<usize>, is_set: bool) {
         if range.is_empty() || is_set && self.is_all_set() {
             return;
@@ -55,9 +61,8 @@ impl SetBytes {
         if self.bits.is_empty() {
             self.bits = vec![u64::MAX; self.len.div_ceil(64)];
         }
-        for index in range.start / 64..range.end.div_ceil(64) {
-            let (from, to) = (range.start.saturating_sub(64 * index), (range.end - 64 * index).min(64));
-            let (word, mask) = (&mut self.bits[index], u64::MAX >> (64 - (to - from)) << from);
+        for (index, mask) in words_of(range) {
+            let word = &mut self.bits[index];
             if is_set {
                 self.unset_count -= (mask & !*word).count_ones() as usize;
                 *word |= mask;
@@ -85,6 +90,15 @@ impl SetBytes {
         }
         runs
     }
+}
+
+/// The words that a range which is not empty falls in, each with its part of it.
+#[inline(always)]
+fn words_of(range: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
+    (range.start / 64..range.end.div_ceil(64)).map(move |index| {
+        let (from, to) = (range.start.saturating_sub(64 * index), (range.end - 64 * index).min(64));
+        (index, u64::MAX >> (64 - (to - from)) << from)
+    })
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Counts what a grid does, by source line and by buffer.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -47,9 +48,9 @@ impl<'a> Tally<'a> {
 
     #[inline(always)]
     pub fn count(&mut self, place: Option<Place>, area: Option<Area>, add: impl Fn(&mut Counters)) {
-        add(self.lines.entry(place).or_default());
+        add_to(&mut self.lines, place, &add);
         if let Some(area) = area {
-            add(self.areas.entry(area).or_default());
+            add_to(&mut self.areas, area, &add);
         }
     }
 
@@ -68,6 +69,15 @@ impl<'a> Tally<'a> {
                 }
             }
         }
+    }
+}
+
+/// Unlike `entry`, looks a known key up inline.
+#[inline(always)]
+fn add_to<K: Hash + Eq>(map: &mut FxHashMap<K, Counters>, key: K, add: impl Fn(&mut Counters)) {
+    match map.get_mut(&key) {
+        Some(counters) => add(counters),
+        None => add(map.entry(key).or_default()),
     }
 }
 

@@ -4,7 +4,7 @@
 use warpschool_api::Counters;
 
 use crate::exec::Request;
-use crate::lanes::{Row, WARP_SIZE, lanes_in, row_from};
+use crate::lanes::{Row, WARP_SIZE, lanes_in, lanes_where, row_from};
 
 const SECTOR_BYTES: u32 = Counters::SECTOR_BYTES as u32;
 const BANKS: u32 = 32;
@@ -24,15 +24,23 @@ fn count_distinct(values: &mut [u32]) -> u64 {
 pub fn distinct_units(offsets: &Row, shift: u32) -> u64 {
     let mut units = row_from(|lane| offsets[lane] >> shift);
     let (low, high) = bounds(&units);
-    match high - low < 32 {
-        true => units.iter().fold(0, |seen: u32, &unit| seen | 1 << (unit - low)).count_ones().into(),
-        false => count_distinct(&mut units),
+    if high - low < 32 {
+        return units.iter().fold(0, |seen: u32, &unit| seen | 1 << (unit - low)).count_ones().into();
+    }
+    let mut before = units;
+    before.copy_within(..WARP_SIZE - 1, 1);
+    match lanes_where(|lane| units[lane] < before[lane]) {
+        0 => 1 + u64::from(lanes_where(|lane| units[lane] != before[lane]).count_ones()),
+        _ => count_distinct(&mut units),
     }
 }
 
 #[inline(always)]
 pub fn sectors(request: &Request) -> u64 {
-    let Request { offsets, bytes, .. } = request;
+    let Request { offsets, bytes, is_word_run, .. } = request;
+    if *is_word_run {
+        return 4 + u64::from(offsets[0] % SECTOR_BYTES != 0);
+    }
     if offsets.iter().fold(true, |fits, offset| fits & (offset % SECTOR_BYTES + bytes <= SECTOR_BYTES)) {
         return distinct_units(offsets, SECTOR_BYTES.ilog2());
     }
@@ -45,13 +53,21 @@ pub fn sectors(request: &Request) -> u64 {
 
 #[inline(always)]
 pub fn bytes_used(request: &Request) -> u64 {
-    distinct_units(&request.offsets, request.bytes.ilog2()) * u64::from(request.bytes)
+    let accesses = if request.is_word_run {
+        WARP_SIZE as u64
+    } else {
+        distinct_units(&request.offsets, request.bytes.ilog2())
+    };
+    accesses * u64::from(request.bytes)
 }
 
 /// Wavefronts beyond the ideal. Wide accesses are served in phases: half a warp at a time for 8
 /// bytes, a quarter for 16.
 #[inline(always)]
 pub fn bank_conflicts(request: &Request) -> u64 {
+    if request.is_word_run {
+        return 0;
+    }
     let unit_bytes = request.bytes.next_power_of_two().clamp(4, 16);
     let lanes_per_phase = BANKS * 4 / unit_bytes;
     let units = row_from(|lane| request.offsets[lane] >> unit_bytes.ilog2());

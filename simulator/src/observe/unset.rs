@@ -10,7 +10,7 @@ use crate::alu::Slots;
 use crate::code::Slot;
 use crate::exec::{Action, Area, Executor, Request};
 use crate::ir::{Alu, Declaration, FunctionId, Opcode, Place};
-use crate::lanes::{first_lane, lanes_in, lanes_where};
+use crate::lanes::{WARP_SIZE, first_lane, lanes_in, lanes_where};
 
 /// The lanes of a row that hold no value, and where one of them came from.
 #[derive(Debug, Clone, Copy)]
@@ -224,6 +224,11 @@ impl Executor<'_, '_> {
 
     fn lanes_reading_unset(&mut self, request: &Request, skip: u32, bytes: u32) -> u32 {
         let (_, set) = self.storage(request.extent.area);
+        if request.is_word_run
+            && set.has_all(request.offsets[0] as usize..request.offsets[WARP_SIZE - 1] as usize + 4)
+        {
+            return 0;
+        }
         request.lanes
             & lanes_where(|lane| !set.has_any((request.offsets[lane] + skip) as usize, bytes as usize))
     }

@@ -98,10 +98,7 @@ impl History {
             let within = |offset: usize| offset.saturating_sub(index * page_bytes).min(page_bytes);
             let cells = within(transfer.range.start) >> page.cell_shift
                 ..within(transfer.range.end) >> page.cell_shift;
-            let records = std::iter::once(&page.writes)
-                .chain(&page.others)
-                .filter_map(|plane| plane.get(cells.clone()))
-                .flatten();
+            let records = page.planes.iter().filter_map(|plane| plane.get(cells.clone())).flatten();
             let mut conflicting = records.filter(|record| transfer.is_write || record.touch().writes());
             conflicting.find_map(|&record| Some((record, concurrent.kernel_at(record.time())?)))
         })

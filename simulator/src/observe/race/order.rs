@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::handover::{Address, Channels, Knowledge, Release};
 use super::history::{Concurrent, History};
 use super::shadow::{Record, Shadow, Touch};
+use super::visit::DeferredReads;
 use crate::ir::{Barrier, Scope};
 use crate::lanes::{Row, WARP_SIZE, lanes_in, row_from};
 
@@ -27,6 +28,8 @@ pub struct GridOrder<'a> {
 #[derive(Default)]
 pub struct BlockOrder {
     pub(super) shadow: Shadow,
+    /// By shared array.
+    pub(super) deferred: Vec<DeferredReads>,
     pub(super) times: BlockTimes,
 }
 
@@ -37,6 +40,7 @@ pub struct BlockTimes {
     /// The last barriers that ordered each memory.
     shared_barrier: u32,
     global_barrier: u32,
+    last_lane_sync: u32,
     warps: Vec<WarpTimes>,
     /// By thread. Empty until the block has to do with a fence.
     knowledge: Vec<Knowledge>,
@@ -68,7 +72,14 @@ impl<'a> Detector<'a> {
     }
 
     /// The last block's records stay in the shadow, where their times make them harmless.
-    pub fn start_block(&mut self, BlockOrder { times, .. }: &mut BlockOrder, number: u64, warps: usize) {
+    pub fn start_block(
+        &mut self,
+        BlockOrder { times, deferred, .. }: &mut BlockOrder,
+        number: u64,
+        warps: usize,
+        shared_arrays: usize,
+    ) {
+        deferred.resize_with(shared_arrays, DeferredReads::default);
         let now = self.history.tick();
         (times.number, times.shared_barrier, times.global_barrier) = (number, now, now);
         times.warps.resize_with(warps, WarpTimes::default);
@@ -102,6 +113,7 @@ impl<'a> Detector<'a> {
         is_whole_warp: bool,
     ) {
         let now = self.history.tick();
+        times.last_lane_sync = now;
         if is_whole_warp {
             times.warps[warp].all = now;
         } else {
@@ -194,22 +206,26 @@ pub struct View<'v> {
     /// All from this time on is the block's own.
     own_from: u32,
     barrier: u32,
+    /// Whether `__syncwarp` may order more than the last barrier does.
+    pub has_synced_lanes: bool,
 }
 
 impl<'v> View<'v> {
     #[inline(always)]
     pub fn new(grid: &'v GridOrder<'v>, block: &'v BlockTimes, is_shared: bool) -> Self {
-        if is_shared {
-            return Self {
-                grid,
-                block,
-                floor: block.shared_barrier,
-                own_from: 0,
-                barrier: block.shared_barrier,
-            };
-        }
-        let floor = grid.concurrent.kernels.first().map_or(grid.start, |(ran, _)| ran.start);
-        Self { grid, block, floor, own_from: block.resumed, barrier: block.global_barrier }
+        let earliest_unordered = grid.concurrent.kernels.first().map_or(grid.start, |(ran, _)| ran.start);
+        let (floor, own_from, barrier) = match is_shared {
+            true => (block.shared_barrier, 0, block.shared_barrier),
+            false => (earliest_unordered, block.resumed, block.global_barrier),
+        };
+        Self { grid, block, floor, own_from, barrier, has_synced_lanes: block.last_lane_sync > barrier }
+    }
+
+    /// As [`Self::plainly_orders`] but for `__syncwarp`, and without branches.
+    #[inline(always)]
+    pub fn obviously_orders(&self, record: Record, thread: u32) -> bool {
+        let time = record.time();
+        (time < self.floor) | (time >= self.own_from) & ((record.thread() == thread) | (time < self.barrier))
     }
 
     /// Whether program order, barriers or `__syncwarp` put an access before a thread's next one.
@@ -223,7 +239,7 @@ impl<'v> View<'v> {
     fn orders_within_block(&self, record: Record, thread: u32) -> bool {
         record.thread() == thread
             || record.time() < self.barrier
-            || record.time() < self.block.synced_time(thread, record.thread())
+            || self.has_synced_lanes && record.time() < self.block.synced_time(thread, record.thread())
     }
 
     #[inline(always)]

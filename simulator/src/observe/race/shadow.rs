@@ -1,4 +1,4 @@
-//! Who last touched each word: one plain write, and two other accesses.
+//! Who last touched each word.
 
 /// How an access takes part in races.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,15 +12,6 @@ pub enum Touch {
 }
 
 impl Touch {
-    const ALL: [Self; 6] = [
-        Self::Read,
-        Self::Write,
-        Self::AtomicRead,
-        Self::AtomicWrite,
-        Self::AtomicUpdate,
-        Self::CompareExchange,
-    ];
-
     pub fn writes(self) -> bool {
         !matches!(self, Self::Read | Self::AtomicRead)
     }
@@ -64,7 +55,14 @@ impl Record {
 
     #[inline(always)]
     pub fn touch(self) -> Touch {
-        Touch::ALL[(self.0 as usize >> 10 & 7).min(5)]
+        match self.0 >> 10 & 7 {
+            0 => Touch::Read,
+            1 => Touch::Write,
+            2 => Touch::AtomicRead,
+            3 => Touch::AtomicWrite,
+            4 => Touch::AtomicUpdate,
+            _ => Touch::CompareExchange,
+        }
     }
 
     #[inline(always)]
@@ -78,12 +76,12 @@ pub const PAGE_BYTES: u32 = 4096;
 /// The records of a page's cells. A cell is a word until something touches less than one.
 pub struct Page {
     pub cell_shift: u32,
-    pub has_atomics: bool,
-    /// Each is empty until it is first needed.
-    pub writes: Vec<Record>,
-    /// Reads and atomics. The second holds one that was not ordered after the first, so that any
-    /// one thread's write meets another thread's access if there has been one.
-    pub others: [Vec<Record>; 2],
+    /// When something last wrote here, plainly or atomically.
+    pub last_change: u32,
+    /// A cell holds its last plain write, if that can still race, and then two reads or atomics. The
+    /// second is one that was not ordered after the first, so that any one thread's write meets
+    /// another thread's access if there has been one. A plane is empty until it is first needed.
+    pub planes: [Vec<Record>; 3],
 }
 
 impl Page {
@@ -91,10 +89,18 @@ impl Page {
         (PAGE_BYTES >> self.cell_shift) as usize
     }
 
+    #[inline(always)]
+    pub fn plane(&mut self, index: usize) -> &mut [Record] {
+        if self.planes[index].is_empty() {
+            self.planes[index] = vec![Record::default(); self.cell_count()];
+        }
+        &mut self.planes[index]
+    }
+
     #[cold]
     fn split_cells(&mut self, cell_shift: u32) {
         let parts = 1 << (self.cell_shift - cell_shift);
-        for plane in std::iter::once(&mut self.writes).chain(&mut self.others) {
+        for plane in &mut self.planes {
             *plane = plane.iter().flat_map(|&record| std::iter::repeat_n(record, parts)).collect();
         }
         self.cell_shift = cell_shift;
@@ -114,14 +120,7 @@ impl Shadow {
         if index >= self.pages.len() {
             self.pages.resize_with(index + 1, || None);
         }
-        let empty = || {
-            Box::new(Page {
-                cell_shift: 2,
-                has_atomics: false,
-                writes: Vec::new(),
-                others: Default::default(),
-            })
-        };
+        let empty = || Box::new(Page { cell_shift: 2, last_change: 0, planes: Default::default() });
         let page = self.pages[index].get_or_insert_with(empty);
         if piece_bytes < 1 << page.cell_shift {
             page.split_cells(piece_bytes.ilog2());

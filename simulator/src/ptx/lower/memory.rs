@@ -182,6 +182,7 @@ impl<'a> Lowering<'a> {
             .take_one_of(&combines)
             .or_else(|| modifiers.take_one_of(&bitwise).filter(|_| !ty.is_float()));
         let update = known(opcode.map(Update::Combine).or_else(|| modifiers.take_one_of(&others)))?;
+        known((ty.bits() > 8).then_some(()))?;
         let Address { base, offset } = self.address(address, is_shared)?;
         let b = self.read(known(values.first())?, ty)?;
         let c = if update == Update::CompareExchange {

@@ -47,17 +47,20 @@ impl<'a> Lowering<'a> {
         let locate = TextureOp::Locate { bytes: piece.bytes() * count as u32, boundary };
         let found = self.ir.emit(Op::Texture(locate), 3, &operands);
         let address = Address { base: Value { lo: found[0], hi: found[1] }, offset: 0 };
+        let mut lowered = Ok(());
         if name == "sust" {
-            return self.only_if(found[2], |this| this.store_values(&address, values, ty));
+            self.only_if(found[2], |this| lowered = this.store_values(&address, values, ty));
+            return lowered;
         }
         values.iter().try_for_each(|value| self.write(value, Value::ZERO, ty))?;
         self.only_if(found[2], |this| {
             let words = this.load_pieces(&address, piece, count, Order::Plain);
             let mut pairs = values.iter().zip(words.chunks(count / values.len()));
-            pairs.try_for_each(|(value, words)| {
+            lowered = pairs.try_for_each(|(value, words)| {
                 this.write(value, Value { lo: words[0], hi: words[words.len() - 1] }, ty)
-            })
-        })
+            });
+        });
+        lowered
     }
 
     fn store_values(&mut self, address: &Address, values: &[Operand<'a>], ty: Type) -> Lowered {
