@@ -6,6 +6,7 @@ mod exercises;
 mod extract;
 mod jobs;
 mod pages;
+mod programs;
 mod queue;
 mod visitors;
 
@@ -120,6 +121,7 @@ fn router(app: Arc<App>) -> Router {
         .routes(routes!(jobs::compile))
         .routes(routes!(jobs::run))
         .routes(routes!(jobs::stored_run))
+        .routes(routes!(programs::run_program))
         .split_for_parts();
     let no_route = async || Error::not_found("There is no such route. /api/openapi.json lists them.");
     let wrong_method = Error::new(ErrorCode::BadRequest, "This route does not take that method.");

@@ -3,4 +3,5 @@
 mod answers;
 mod cli;
 mod http;
+mod programs;
 mod server;
