@@ -1,9 +1,11 @@
 //! Judges one answer, for the server and the command line alike: prepare, execute in the jail, compare.
 
-use warpschool_api::{Compiled, DeviceChoice, Diagnostic, Language, Report, refuse_long_source};
+use warpschool_api::{
+    Compiled, DeviceChoice, Diagnostic, ExerciseKind, Language, Report, refuse_long_source,
+};
 use warpschool_judge::{Code, Content, ExerciseError, Selection, compare, confirm, prepare};
 use warpschool_sandbox::jail::{Cancel, JailError};
-use warpschool_sandbox::{Sandbox, clean_source};
+use warpschool_sandbox::{Sandbox, clean_source, program};
 
 pub struct Answer<'a> {
     pub language: Language,
@@ -54,6 +56,9 @@ pub fn judge(
     let hardware = hardware.transpose().map_err(JudgingError::NoHardware)?;
 
     let source = clean_source(source);
+    if content.entry().kind == ExerciseKind::Program {
+        return judge_program(sandbox, content, &source, device, selection, cancel);
+    }
     let (code, warnings) = match language {
         Language::Wgsl => (Code::Wgsl(source.clone()), Vec::new()),
         Language::Cuda | Language::OpenCl => {
@@ -73,4 +78,31 @@ pub fn judge(
     let prepared = prepare(content.exercise(), Selection { large: true, ..selection })?;
     let execution = sandbox.run_on(hardware, &source, &code, prepared.plan(), cancel)?;
     Ok(confirm(report, compare(&prepared, language, &execution)))
+}
+
+fn judge_program(
+    sandbox: &Sandbox,
+    content: &Content,
+    source: &str,
+    device: DeviceChoice,
+    selection: Selection,
+    cancel: &Cancel,
+) -> Result<Report, JudgingError> {
+    let run = |device, large| -> Result<Report, JudgingError> {
+        let prepared = prepare(content.exercise(), Selection { large, ..selection })?;
+        Ok(match program::execute_plan(sandbox, source, prepared.plan(), device, cancel)? {
+            Ok((execution, warnings)) => {
+                let mut report = compare(&prepared, Language::Cuda, &execution);
+                report.diagnostics.extend(warnings);
+                report
+            }
+            Err(failed_build) => *failed_build,
+        })
+    };
+    let report = run(DeviceChoice::Simulator, false)?;
+    Ok(if device == DeviceChoice::Gpu && report.passed() {
+        confirm(report, run(device, true)?)
+    } else {
+        report
+    })
 }

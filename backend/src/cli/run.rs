@@ -126,6 +126,7 @@ fn options(arguments: &Arguments, inputs: Files) -> Result<Options> {
             devices: arguments.devices,
             memory_bytes: arguments.memory << 20,
             warp_instructions: arguments.instruction_budget,
+            is_witnessed: false,
         },
         host_seconds: arguments.time_limit.unwrap_or(usual.host_seconds),
         simulator_seconds: arguments.time_limit.unwrap_or(usual.simulator_seconds),

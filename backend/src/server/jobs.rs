@@ -6,7 +6,8 @@ use axum::extract::State;
 use axum::{Extension, Json};
 use uuid::Uuid;
 use warpschool_api::{
-    ApiError, CompileRequest, Compiled, ErrorCode, Language, Run, RunRequest, refuse_long_source,
+    ApiError, CompileRequest, Compiled, ErrorCode, ExerciseKind, Language, Run, RunRequest,
+    refuse_long_source,
 };
 use warpschool_judge::Selection;
 use warpschool_sandbox::jail::JailError;
@@ -64,9 +65,10 @@ pub async fn run(
     judging::check_language(app.content(&exercise)?, language)?;
     check_size(&source)?;
     app.rate_limits.spend(visitor)?;
-    let ticket = app.queue.join(visitor, Length::Short)?;
+    let is_program = app.content(&exercise)?.entry().kind == ExerciseKind::Program;
+    let ticket = app.queue.join(visitor, if is_program { Length::Long } else { Length::Short })?;
     let mut compiled = None;
-    if language != Language::Wgsl {
+    if language != Language::Wgsl && !is_program {
         let key = cache_key(&app, language, &source)?;
         compiled = Some(match cached(&app, &key).await {
             Some(compiled) => compiled,

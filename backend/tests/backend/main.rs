@@ -3,5 +3,6 @@
 mod answers;
 mod cli;
 mod http;
+mod program_exercise;
 mod programs;
 mod server;

@@ -50,6 +50,7 @@ pub fn execute(
         return Ok(Finished {
             report: Report::compile_error(vec![Diagnostic::error(refusal)]),
             files: Files::new(),
+            computed: Vec::new(),
         });
     }
     let shared_pages = memory_file(&[])?;
@@ -124,13 +125,14 @@ pub fn execute(
         }
         ending => ending,
     };
+    let computed = std::mem::take(&mut journal.computed);
     let report = Report {
         printed: String::from_utf8_lossy(&printed).into(),
         ..report(executable, &options, journal, ending, &runner?)
     };
     let mut files = outputs::collect(&folder_socket, &limits);
     files.retain(|name, bytes| options.inputs.get(name) != Some(bytes));
-    Ok(Finished { report, files })
+    Ok(Finished { report, files, computed })
 }
 
 fn refuse_inputs(Options { arguments, inputs, .. }: &Options, limits: &Limits) -> Option<String> {

@@ -18,6 +18,8 @@ pub enum Record {
     /// A kernel starts or ends.
     Simulating(bool),
     Crash(CrashSite),
+    /// The values that the last kernel was the first to hold in memory.
+    Computed(Vec<u32>),
     /// The runner ends the program, for the reason in its last finding.
     Halted,
 }
@@ -78,6 +80,7 @@ pub struct Journal {
     pub program: ProgramReport,
     pub crash: CrashSite,
     pub is_halted: bool,
+    pub computed: Vec<u32>,
     /// When the last piece of work ends, in virtual time.
     pub end_ns: u64,
     simulating_since: Option<Instant>,
@@ -131,6 +134,7 @@ impl Journal {
                     (self.simulated(), is_simulating.then(Instant::now));
             }
             Record::Crash(site) => self.crash = site,
+            Record::Computed(words) => self.computed.extend(words),
             Record::Halted => self.is_halted = true,
         }
     }

@@ -13,6 +13,7 @@ mod cache;
 mod complaints;
 mod cost;
 mod execute;
+mod exercise;
 mod flags;
 mod journal;
 mod nvcc;
@@ -31,6 +32,7 @@ use warpschool_api::{DeviceChoice, DeviceInfo, Diagnostic, Finding, FindingKind,
 pub use self::build::build;
 pub use self::execute::execute;
 pub(crate) use self::execute::serve_here;
+pub use self::exercise::execute_plan;
 pub(crate) use self::nvcc::build_here;
 pub use self::request::run_request;
 pub use self::sources::{Sources, includes, is_code, is_plain_name, is_unit};
@@ -73,11 +75,19 @@ pub struct Simulation {
     pub memory_bytes: u64,
     /// For each launch and pass.
     pub warp_instructions: u64,
+    /// Fills [`Finished::computed`], at the cost of reading all memory around each launch.
+    pub is_witnessed: bool,
 }
 
 impl Default for Simulation {
     fn default() -> Self {
-        Self { preset: Preset::default(), devices: 2, memory_bytes: 1 << 30, warp_instructions: 500_000_000 }
+        Self {
+            preset: Preset::default(),
+            devices: 2,
+            memory_bytes: 1 << 30,
+            warp_instructions: 500_000_000,
+            is_witnessed: false,
+        }
     }
 }
 
@@ -132,6 +142,8 @@ pub struct Finished {
     pub report: Report,
     /// What the program made or changed in its working folder.
     pub files: Files,
+    /// The 32-bit values that first appeared in memory during a kernel.
+    pub computed: Vec<u32>,
 }
 
 /// Builds a program and runs it. What is wrong with the program is in the report; an error is the host's fault.
@@ -145,7 +157,7 @@ pub fn run(
 ) -> Result<Finished, JailError> {
     match build(sandbox, sources, device, cancel, || on_event(Event::Building))? {
         Ok(executable) => execute(sandbox, &executable, options, cancel, on_event),
-        Err(report) => Ok(Finished { report: *report, files: Files::new() }),
+        Err(report) => Ok(Finished { report: *report, files: Files::new(), computed: Vec::new() }),
     }
 }
 

@@ -43,7 +43,7 @@ fn product(sizes: [u32; 3]) -> u64 {
 pub struct KernelCall {
     function: Rc<Function>,
     shape: Shape,
-    arguments: Vec<Vec<u8>>,
+    pub(super) arguments: Vec<Vec<u8>>,
 }
 
 impl KernelCall {
@@ -243,6 +243,7 @@ impl Runtime<'_> {
         let arguments: Vec<_> = call.arguments.iter().cloned().map(Argument::Bytes).collect();
         self.recorder.record(&Record::Simulating(true));
         self.recorder.flush();
+        self.witness_before(call);
         let outcome = self.gpu.launch(&Launch {
             program,
             kernel: &call.function.kernel.symbol,
@@ -252,6 +253,7 @@ impl Runtime<'_> {
             arguments: &arguments,
             turn: Some(turn),
         });
+        self.witness_after();
         self.recorder.record(&Record::Simulating(false));
         self.guard_changes(snapshots, &call.function.kernel.name, turn);
         for (host, alias, before) in mirrored {

@@ -16,6 +16,7 @@ mod stream;
 mod texture;
 mod timeline;
 mod wire;
+mod witness;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
@@ -76,6 +77,7 @@ pub fn serve(job: &Job, socket: UnixStream, shared_pages: File, records: Box<dyn
         caller: Caller::default(),
         previous_call: String::new(),
         is_in_host_function: false,
+        witness: job.simulation.is_witnessed.then(witness::Witness::default),
     };
     runtime.load_modules();
     runtime.answer_calls();
@@ -108,6 +110,7 @@ struct Runtime<'a> {
     caller: Caller,
     previous_call: String,
     is_in_host_function: bool,
+    witness: Option<witness::Witness>,
 }
 
 /// The call that is being answered.

@@ -1,0 +1,27 @@
+// Fails with not-on-device: the host adds, and the kernel only passes its sums on.
+#include <cuda_runtime.h>
+
+__global__ void add(const float* a, const float* b, float* c, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        c[i] = a[i] + 0.0f * b[i];
+    }
+}
+
+void solve(const float* a, const float* b, float* c, int n) {
+    size_t bytes = n * sizeof(float);
+    float *device_a, *device_b, *device_c;
+    cudaMalloc(&device_a, bytes);
+    cudaMalloc(&device_b, bytes);
+    cudaMalloc(&device_c, bytes);
+
+    for (int i = 0; i < n; i++) c[i] = a[i] + b[i];
+    cudaMemcpy(device_a, c, bytes, cudaMemcpyHostToDevice);
+    cudaMemcpy(device_b, b, bytes, cudaMemcpyHostToDevice);
+    add<<<(n + 255) / 256, 256>>>(device_a, device_b, device_c, n);
+    cudaMemcpy(c, device_c, bytes, cudaMemcpyDeviceToHost);
+
+    cudaFree(device_a);
+    cudaFree(device_b);
+    cudaFree(device_c);
+}
