@@ -55,6 +55,7 @@ fn takes_the_includes_that_textbooks_use() {
           assert(n < m);
           cooperative_groups::this_thread_block().sync();
           x[0] = std::sqrt(x[1]) * M_PI + __half2float(__float2half(x[2]));
+          x[1] = pow(x[1], 0.25) + pow(2, n) + std::pow(2, x[2]) + pow(x[3], 2);
           printf(\"%f\", NAN);
         }}"
     ));

@@ -40,3 +40,7 @@ typedef unsigned long ulong;
 #define LLONG_MIN (-LLONG_MAX - 1)
 #define LLONG_MAX 9223372036854775807ll
 #define ULLONG_MAX 18446744073709551615ull
+
+// Of the maths functions, nvcc lets this one mix its argument types, and then works in double.
+template <typename T, typename U>
+__device__ inline auto pow(T x, U y) -> decltype(double(x * y)) { return pow(double(x), double(y)); }
