@@ -3,9 +3,11 @@
 pub(crate) mod budget;
 mod buffer;
 
+use std::borrow::Cow;
+
 use warpschool_api::{
-    BudgetReport, CaseReport, CaseStatus, DeviceInfo, DeviceKind, Finding, Language, Report, TimeSource,
-    Timing, Verdict,
+    BudgetReport, CaseReport, CaseStatus, DeviceInfo, DeviceKind, Finding, Language, Report, Severity,
+    TimeSource, Timing, Verdict,
 };
 
 use crate::exercise::evaluate::Evaluator;
@@ -29,8 +31,9 @@ pub fn compare(prepared: &Prepared, language: Language, execution: &Execution) -
         let mut result = skipped(case, plan);
         match (execution.cases.get(index), &execution.error) {
             (Some(run), _) => {
-                judge_case(prepared, index, run, &execution.device, &mut result);
-                add_remarks(case, run, &mut report);
+                let run = with_forbidden_as_errors(prepared, run);
+                judge_case(prepared, index, &run, &execution.device, &mut result);
+                add_remarks(case, &run, &mut report);
             }
             (None, Some(DeviceError::Fault(fault))) if index == execution.cases.len() => {
                 (result.status, result.message) = (CaseStatus::Failed, Some(fault.clone()));
@@ -71,6 +74,16 @@ pub fn confirm(simulated: Report, mut hardware: Report) -> Report {
         report.summary = conclude(&report).1;
     }
     report
+}
+
+fn with_forbidden_as_errors<'a>(prepared: &Prepared, run: &'a CaseRun) -> Cow<'a, CaseRun> {
+    let mut promoted = Cow::Borrowed(run);
+    for (index, finding) in run.findings.iter().enumerate() {
+        if prepared.exercise.definition.forbid.contains(&finding.kind) {
+            promoted.to_mut().findings[index].severity = Severity::Error;
+        }
+    }
+    promoted
 }
 
 fn skipped(PreparedCase { case, .. }: &PreparedCase, plan: &CasePlan) -> CaseReport {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use toml::Spanned;
-use warpschool_api::{Difficulty, ExerciseKind, Language};
+use warpschool_api::{Difficulty, ExerciseKind, FindingKind, Language};
 
 use crate::{Role, Scalar, Value};
 
@@ -33,6 +33,9 @@ pub(crate) struct Definition {
     #[serde(default)]
     pub transfers: Transfers,
     pub instruction_budget: Option<Spanned<u64>>,
+    /// The kinds of finding that fail a case even as warnings.
+    #[serde(default)]
+    pub forbid: Vec<FindingKind>,
     #[serde(default)]
     pub parameters: Parameters,
     pub buffers: BTreeMap<String, Spanned<Buffer>>,

@@ -1,4 +1,4 @@
-// Fails with barrier-divergence: the spare threads go past the barrier.
+// Fails with barrier-divergence: the spare threads never reach the barrier.
 #define BLOCK 256
 
 __global__ void reverse_blocks(float* data, int n) {
