@@ -22,8 +22,11 @@ fn main() {
 /// Declares the files at or under these paths, each by its path from `base`.
 fn table(name: &str, base: &Path, paths: &[&str]) -> String {
     let mut rows = String::new();
-    for path in paths.iter().map(|path| base.join(path)) {
-        println!("cargo::rerun-if-changed={}", path.display());
+    for (index, path) in paths.iter().map(|path| base.join(path)).enumerate() {
+        // To cargo a missing file has always changed, so only the first path, which is needed, is watched then.
+        if index == 0 || path.exists() {
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
         let is_litter = |name: &str| name.starts_with('.') || name.ends_with('~');
         let entries = WalkDir::new(path).sort_by_file_name().into_iter();
         for entry in entries.filter_entry(|entry| !is_litter(&entry.file_name().to_string_lossy())).flatten()

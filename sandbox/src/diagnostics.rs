@@ -110,7 +110,9 @@ fn span(source: &str, line: u32, offset: Option<usize>) -> Span {
 pub fn compiler_ended(ending: Ending) -> Diagnostic {
     let cause = match ending {
         Ending::Limit(Limit::WallTime { .. }) => " The server may be overloaded: try again.",
-        Ending::Limit(_) => " Look for a macro, template, array or unrolled loop that grows very large.",
+        Ending::Limit(_) => {
+            " Look for an expression, macro, template, array or unrolled loop that is very large."
+        }
         Ending::Signalled(_) => {
             " Look for an expression, macro or template that is very long or nested too deeply."
         }
