@@ -28,42 +28,57 @@ pub fn format(format: &str, arguments: &[u8], mut string_at: impl FnMut(u64) -> 
     while let Some((before, after)) = rest.split_once('%') {
         text += before;
         let (options, tail) =
-            after.split_at(after.find(|c| !"-+ #0123456789.*hlzjtL".contains(c)).unwrap_or(after.len()));
+            after.split_at(after.find(|c| !"-+ #0123456789.*hlzjtLv".contains(c)).unwrap_or(after.len()));
         let mut characters = tail.chars();
         let conversion = characters.next();
         rest = characters.as_str();
 
-        let mut specification = format!("%{}", resolve_fields(options, &mut arguments));
+        // OpenCL's `%v4hlf` has four elements, each of the size that its length says.
+        let (fields, vector) = options.split_once('v').unwrap_or((options, ""));
+        let count = vector
+            .trim_end_matches(['h', 'l'])
+            .parse::<usize>()
+            .ok()
+            .filter(|count| (2..=16).contains(count));
+        let fields = resolve_fields(fields, &mut arguments);
         let bits = match options {
+            _ if options.contains("hl") => 32,
             _ if options.contains(['l', 'z', 'j', 't']) => 64,
             _ if options.contains("hh") => 8,
             _ if options.contains('h') => 16,
             _ => 32,
         };
-        let mut integer = || arguments.next(if bits == 64 { 8 } else { 4 }) << (64 - bits);
-        let (conversion, argument) = match conversion {
-            Some('d' | 'i') => ('d', Arg::SInt(integer() as i64 >> (64 - bits), 64)),
-            Some(base @ ('u' | 'o' | 'x' | 'X')) => (base, Arg::UInt(integer() >> (64 - bits))),
-            Some(style @ ('f' | 'F' | 'e' | 'E' | 'g' | 'G' | 'a' | 'A')) => {
-                (style, Arg::Float(f64::from_bits(arguments.next(8))))
+        let size = if count.is_some() { bits / 8 } else { (bits / 8).max(4) };
+        let whole = count.map_or(1, |count| size * count.next_power_of_two());
+        arguments.offset = arguments.offset.next_multiple_of(whole);
+        for index in 0..count.unwrap_or(1) {
+            let mut integer = || arguments.next(size) << (64 - bits);
+            let (conversion, argument) = match conversion {
+                Some('d' | 'i') => ('d', Arg::SInt(integer() as i64 >> (64 - bits), 64)),
+                Some(base @ ('u' | 'o' | 'x' | 'X')) => (base, Arg::UInt(integer() >> (64 - bits))),
+                Some(style @ ('f' | 'F' | 'e' | 'E' | 'g' | 'G' | 'a' | 'A')) => match (count, size) {
+                    (Some(_), 4) => (style, Arg::Float(f32::from_bits(arguments.next(4) as u32).into())),
+                    _ => (style, Arg::Float(f64::from_bits(arguments.next(8)))),
+                },
+                Some('c') => ('s', Arg::String(char::from(arguments.next(4) as u8).into())),
+                Some('s') => ('s', Arg::String(string_at(arguments.next(8)))),
+                Some('p') => match arguments.next(8) {
+                    0 => ('s', Arg::Str("(nil)")),
+                    address => ('s', Arg::String(format!("{address:#x}"))),
+                },
+                Some('%') => ('s', Arg::Str("%")),
+                _ => {
+                    text.extend(["%", options]);
+                    text.extend(conversion);
+                    break;
+                }
+            };
+            let specification = format!("{}%{fields}{conversion}", if index > 0 { "," } else { "" });
+            if printf_c_locale(&mut text, specification.as_str(), &mut [argument]).is_err() {
+                text += &specification;
             }
-            Some('c') => ('s', Arg::String(char::from(arguments.next(4) as u8).into())),
-            Some('s') => ('s', Arg::String(string_at(arguments.next(8)))),
-            Some('p') => match arguments.next(8) {
-                0 => ('s', Arg::Str("(nil)")),
-                address => ('s', Arg::String(format!("{address:#x}"))),
-            },
-            Some('%') => ('s', Arg::Str("%")),
-            _ => {
-                text.extend(["%", options]);
-                text.extend(conversion);
-                continue;
-            }
-        };
-        specification.push(conversion);
-        if printf_c_locale(&mut text, specification.as_str(), &mut [argument]).is_err() {
-            text += &specification;
         }
+        arguments.offset = arguments.offset.next_multiple_of(whole);
     }
     (text + rest, arguments.taken)
 }

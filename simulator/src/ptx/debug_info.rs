@@ -24,6 +24,8 @@ pub struct FunctionInfo {
     pub params: Vec<ParamInfo>,
     /// With offsets into the function's local depot.
     pub locals: Vec<Local>,
+    /// Where each is declared, by its offset.
+    pub local_lines: FxHashMap<i64, u32>,
     /// By PTX register, each with the number of its file.
     pub registers: FxHashMap<String, (u32, Declaration)>,
 }
@@ -125,10 +127,15 @@ impl DebugInfo {
         for home in sections.homes(entry, encoding) {
             match (home, &mut info) {
                 (Home::Symbol(symbol), _) => {
-                    self.variables
-                        .insert(symbol.to_owned(), (name.clone(), ty.and_then(|ty| types.shape(ty))));
+                    // clang writes `kernel.tile` here for what its code calls `kernel_$_tile`.
+                    self.variables.insert(
+                        symbol.replace('.', "_$_"),
+                        (name.clone(), ty.and_then(|ty| types.shape(ty))),
+                    );
                 }
                 (Home::Frame(offset), Some(info)) => {
+                    info.local_lines
+                        .insert(offset.into(), types.number(entry, gimli::DW_AT_decl_line).unwrap_or(0));
                     let shape = ty.and_then(|ty| types.shape(ty));
                     let bytes = shape.as_ref().and_then(|shape| shape.bytes()).filter(|&bytes| bytes > 0);
                     info.locals.extend(bytes.map(|bytes| Local {

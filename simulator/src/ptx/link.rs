@@ -41,6 +41,7 @@ pub struct Source {
 
 #[derive(Default)]
 pub struct Linked {
+    pub is_opencl: bool,
     sources: Vec<Source>,
     /// Each function's unit and its stretch of that text.
     functions: Vec<(usize, Range<usize>)>,
@@ -85,11 +86,8 @@ pub fn link(texts: &[&str]) -> Result<Parts, PtxError> {
     }
     let variables =
         declared.into_iter().map(|(unit, declaration)| linked.variable(unit, declaration)).collect();
-    let language = if files.iter().any(|file| file.to_ascii_lowercase().ends_with(".cl")) {
-        Language::OpenCl
-    } else {
-        Language::Cuda
-    };
+    linked.is_opencl = files.iter().any(|file| file.to_ascii_lowercase().ends_with(".cl"));
+    let language = if linked.is_opencl { Language::OpenCl } else { Language::Cuda };
     Ok(Parts {
         language,
         files,

@@ -164,7 +164,7 @@ impl<'a> Lowering<'a> {
             self.words_of(operands.get(position + 1).filter(is_list))?.into_iter().map(Word::Reg).collect();
         let op = match (self.linked.resolve(self.id, callee), callee.trim_start_matches("__cudaCDP2")) {
             (Some(Symbol::Function(function)), _) => Op::Call(function),
-            (_, "vprintf") => Op::Builtin(Builtin::Printf),
+            (_, "vprintf" | "printf") => Op::Builtin(Builtin::Printf),
             (_, "__assertfail") => Op::Builtin(Builtin::AssertFailed),
             (_, "malloc") => Op::Builtin(Builtin::Malloc),
             (_, "free") => Op::Builtin(Builtin::Free),

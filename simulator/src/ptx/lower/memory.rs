@@ -12,6 +12,8 @@ const CACHE_HINTS: [&str; 10] = ["ca", "cg", "cs", "lu", "wb", "wt", "nc", "weak
 pub struct Address {
     pub base: Value,
     pub offset: i32,
+    /// Read with `ld.const`, as an OpenCL `__constant` argument is, though it is an ordinary buffer.
+    pub is_constant: bool,
 }
 
 impl Modifiers<'_> {
@@ -47,7 +49,7 @@ impl<'a> Lowering<'a> {
         if is_shared {
             base.hi = SHARED_HIGH_WORD.into();
         }
-        Ok(Address { base, offset: small.unwrap_or(0) })
+        Ok(Address { base, offset: small.unwrap_or(0), is_constant: false })
     }
 
     pub(super) fn memory(
@@ -59,6 +61,7 @@ impl<'a> Lowering<'a> {
         if name == "cp" {
             return self.copy_async(modifiers, operands);
         }
+        let is_constant = modifiers.0.contains(&"const");
         let (is_shared, scope) = (modifiers.take_shared(), modifiers.take_scope());
         let releases = modifiers.take("release") || modifiers.take("acq_rel");
         if releases {
@@ -74,7 +77,9 @@ impl<'a> Lowering<'a> {
             modifiers.take_one_of(&orders).unwrap_or(if releases { Order::Atomic } else { Order::Plain });
         let ty = modifiers.take_type()?;
         match (name, operands) {
-            ("ld" | "ldu", [to, address, ..]) => self.load(to.members(), address, ty, is_shared, order),
+            ("ld" | "ldu", [to, address, ..]) => {
+                self.load(to.members(), address, ty, is_shared, is_constant, order)
+            }
             ("st", [address, from, ..]) => self.store(address, from.members(), ty, is_shared, order),
             ("atom", [to, address, values @ ..]) => {
                 return self.atomic(modifiers, Some(to), address, values, ty, is_shared);
@@ -101,16 +106,18 @@ impl<'a> Lowering<'a> {
         address: &Operand<'a>,
         ty: Type,
         is_shared: bool,
+        is_constant: bool,
         order: Order,
     ) -> Lowered {
         let (piece, count) = known(pieces(ty, targets.len()))?;
         let words = match self.in_param(address) {
+            _ if let Some(slot) = self.slot(address) => slot.take(count).map(Word::Reg).collect(),
             Some((name, offset)) => {
                 let offsets = (offset..).step_by(piece.bytes() as usize).take(count);
                 offsets.map(|offset| self.read_param(name, offset, piece)).collect::<Lowered<_>>()?
             }
             None => {
-                let address = self.address(address, is_shared)?;
+                let address = Address { is_constant, ..self.address(address, is_shared)? };
                 self.load_pieces(&address, piece, count, order)
             }
         };
@@ -132,6 +139,10 @@ impl<'a> Lowering<'a> {
         for source in sources {
             let value = self.read(source, ty)?;
             words.extend(&[value.lo, value.hi][..count / sources.len()]);
+        }
+        if let Some(slot) = self.slot(address) {
+            slot.zip(words).for_each(|(register, word)| self.ir.assign(register, word));
+            return Ok(());
         }
         if let Some((name, offset)) = self.in_param(address) {
             let mut placed = (offset..).step_by(piece.bytes() as usize).zip(words);
@@ -183,7 +194,7 @@ impl<'a> Lowering<'a> {
             .or_else(|| modifiers.take_one_of(&bitwise).filter(|_| !ty.is_float()));
         let update = known(opcode.map(Update::Combine).or_else(|| modifiers.take_one_of(&others)))?;
         known((ty.bits() > 8).then_some(()))?;
-        let Address { base, offset } = self.address(address, is_shared)?;
+        let Address { base, offset, .. } = self.address(address, is_shared)?;
         let b = self.read(known(values.first())?, ty)?;
         let c = if update == Update::CompareExchange {
             self.read(known(values.get(1))?, ty)?
@@ -252,6 +263,6 @@ fn access(address: &Address, piece: Type, count: usize, order: Order) -> Access 
         align: piece_bytes * count as u8,
         offset: address.offset,
         order,
-        constant: false,
+        constant: address.is_constant,
     }
 }

@@ -5,6 +5,7 @@ mod calls;
 mod conversion;
 mod memory;
 mod operands;
+mod slots;
 mod sync;
 mod texture;
 mod wmma;
@@ -59,6 +60,8 @@ struct Lowering<'a> {
     branch_targets: FxHashMap<&'a str, &'a [Operand<'a>]>,
     /// The variables of the local depot that `%SP` points to, with their offsets and sizes.
     depot: Vec<(LocalId, u32, u32)>,
+    /// The parts of the depot that registers stand for, by their offsets.
+    slots: FxHashMap<i64, Register>,
     /// The student's line that each place in a library was last inlined at.
     inlined_at: FxHashMap<Location, Option<Place>>,
     returned: Vec<Word>,
@@ -125,10 +128,14 @@ fn try_function(
         scopes: vec![Scope::default()],
         branch_targets: FxHashMap::default(),
         depot: Vec::new(),
+        slots: FxHashMap::default(),
         inlined_at: FxHashMap::default(),
         returned: Vec::new(),
     };
     lowering.declare_signature(&header, &statements)?;
+    if linked.is_opencl {
+        lowering.choose_slots(&statements);
+    }
     for statement in &statements {
         if let Statement::BranchTargets(name, targets) = statement {
             lowering.branch_targets.insert(name, targets);

@@ -53,7 +53,13 @@ impl<'a> Lowering<'a> {
         };
         let number = self.word(known(inputs.first())?)?;
         let thread_count = inputs.get(1).map_or(Ok(Word::ZERO), |count| self.word(count))?;
-        let barrier = Op::Barrier(Barrier { kind, orders_shared: true, orders_global: true });
+        // OpenCL has one barrier, and its header writes the fence flags in place of a number.
+        let (number, fences) = match number {
+            Word::Const(flags) if self.linked.is_opencl => (Word::ZERO, flags),
+            _ => (number, 3),
+        };
+        let barrier =
+            Op::Barrier(Barrier { kind, orders_shared: fences & 1 != 0, orders_global: fences & 2 != 0 });
         let results = self.ir.emit(barrier, to.iter().count(), &[number, thread_count, truth]);
         to.map_or(Ok(()), |to| self.write_word(to, results[0]))
     }

@@ -46,7 +46,7 @@ impl<'a> Lowering<'a> {
         let operands = self.texture_operands(place, axes, is_layered, Type::S32)?;
         let locate = TextureOp::Locate { bytes: piece.bytes() * count as u32, boundary };
         let found = self.ir.emit(Op::Texture(locate), 3, &operands);
-        let address = Address { base: Value { lo: found[0], hi: found[1] }, offset: 0 };
+        let address = Address { base: Value { lo: found[0], hi: found[1] }, offset: 0, is_constant: false };
         let mut lowered = Ok(());
         if name == "sust" {
             self.only_if(found[2], |this| lowered = this.store_values(&address, values, ty));
