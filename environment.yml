@@ -16,6 +16,8 @@ dependencies:
   - clang=19
   - pocl-cpu
   - ocl-icd
+  - opencl-headers
+  - clhpp
   - bubblewrap
   - binaryen
   - nodejs=22

@@ -78,6 +78,8 @@ pub enum DeviceChoice {
     Simulator,
     /// The language's device in [`Capabilities::devices`]. An exercise must first pass on the simulator.
     Gpu,
+    /// For OpenCL alone: the default platform, which is PoCL on the CPU unless the server names another.
+    OpenCl,
 }
 
 /// An answer, to be judged on the exercise's visible cases.

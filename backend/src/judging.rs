@@ -52,8 +52,7 @@ pub fn judge(
     if let Some(refusal) = too_long(source.len()) {
         return Ok(refusal);
     }
-    let hardware = (device == DeviceChoice::Gpu).then(|| sandbox.hardware(language));
-    let hardware = hardware.transpose().map_err(JudgingError::NoHardware)?;
+    let hardware = sandbox.chosen_hardware(device, language).map_err(JudgingError::NoHardware)?;
 
     let source = clean_source(source);
     if content.entry().kind == ExerciseKind::Program {

@@ -4,7 +4,7 @@ use warpschool_api::{Compiled, Language, refuse_long_source};
 
 use crate::jail::{Cancel, JailError};
 use crate::toolchain::MissingTool;
-use crate::{Sandbox, cuda};
+use crate::{Sandbox, cuda, opencl};
 
 /// The text as an editor shows it: with no byte-order mark, and each kind of line end as one.
 pub fn clean_source(source: &str) -> String {
@@ -23,7 +23,7 @@ impl Sandbox {
         let source = clean_source(source);
         match language {
             Language::Cuda => cuda::nvrtc::compile(self, &source, cancel),
-            Language::OpenCl => Ok(Compiled::failed("OpenCL kernels are unsupported.")),
+            Language::OpenCl => opencl::clang::compile(self, &source, cancel),
             Language::Wgsl => {
                 Ok(Compiled::failed("WGSL is not compiled to PTX: the simulator reads it as it is."))
             }
@@ -34,7 +34,7 @@ impl Sandbox {
     pub fn compiler_id(&self, language: Language) -> Result<String, MissingTool> {
         let compiler = match language {
             Language::Cuda => cuda::nvrtc::compiler_id(&self.toolchain)?,
-            Language::OpenCl => String::new(),
+            Language::OpenCl => opencl::clang::compiler_id(&self.toolchain)?,
             Language::Wgsl => String::new(),
         };
         Ok(format!("{} {language} {compiler}", env!("CARGO_PKG_VERSION")))

@@ -4,21 +4,23 @@ use std::sync::{Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use warpschool_api::{DeviceInfo, Diagnostic, Language};
+use warpschool_api::{DeviceChoice, DeviceInfo, Diagnostic, Language};
 use warpschool_judge::{Code, Device, DeviceError, Execution, Plan, SimulatorDevice, WebGpu, execute};
 
 use crate::cuda::device::CudaDevice;
 use crate::cuda::nvrtc;
 use crate::jail::{Cancel, Ending, Jail, JailError, Limit, Limits, Outcome};
+use crate::opencl::device::OpenClDevice;
+use crate::opencl::platform::Platform;
 use crate::{Sandbox, runner};
 
 /// The device that runs one language's kernels: a GPU, or software behind a GPU's interface.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Hardware {
-    language: Language,
     info: DeviceInfo,
     /// For CUDA, such as `sm_90`.
     pub(crate) architecture: Option<String>,
+    pub(crate) platform: Option<Platform>,
 }
 
 impl Hardware {
@@ -31,6 +33,7 @@ impl Hardware {
 pub(crate) struct Devices {
     /// In the order of [`Language`]'s variants.
     found: [OnceLock<Hardware>; Language::ALL.len()],
+    default_platform: OnceLock<Hardware>,
     /// Two jobs at once would spoil each other's times.
     pub(crate) in_use: Mutex<()>,
 }
@@ -43,6 +46,7 @@ pub(crate) enum HardwareCode {
         cubin: ByteBuf,
         ptx: String,
     },
+    OpenCl(String),
     Wgsl(String),
 }
 
@@ -56,16 +60,50 @@ impl Sandbox {
     /// The hardware for a language, or why there is none. It is looked for until it has been found.
     pub fn hardware(&self, language: Language) -> Result<&Hardware, String> {
         let known = &self.devices.found[language as usize];
+        if language == Language::OpenCl {
+            return self.find_platform(known, true);
+        }
         if let Some(hardware) = known.get() {
             return Ok(hardware);
         }
-        let found = match runner::call(self.driver_jail("find-hardware", language), &language) {
+        let found = match runner::call(self.driver_jail("find-hardware", None), &language) {
             Ok(Ok(found)) => found,
             Ok(Err(outcome)) => Err(outcome.ending.explain("The driver")),
             Err(error) => Err(error.to_string()),
         };
         let found = found.map_err(|why| format!("There is no GPU for {language}. {why}"))?;
         Ok(known.get_or_init(|| found))
+    }
+
+    /// The default OpenCL platform, which is PoCL even where there is a GPU.
+    pub fn opencl_platform(&self) -> Result<&Hardware, String> {
+        self.find_platform(&self.devices.default_platform, false)
+    }
+
+    fn find_platform<'a>(
+        &self,
+        known: &'a OnceLock<Hardware>,
+        prefers_gpu: bool,
+    ) -> Result<&'a Hardware, String> {
+        if let Some(hardware) = known.get() {
+            return Ok(hardware);
+        }
+        let (platform, info) = Platform::find(self, prefers_gpu)?;
+        Ok(known.get_or_init(|| Hardware { info, architecture: None, platform: Some(platform) }))
+    }
+
+    /// What a choice means for a language. The simulator is no hardware.
+    pub fn chosen_hardware(
+        &self,
+        choice: DeviceChoice,
+        language: Language,
+    ) -> Result<Option<&Hardware>, String> {
+        match choice {
+            DeviceChoice::Simulator => Ok(None),
+            DeviceChoice::Gpu => self.hardware(language).map(Some),
+            DeviceChoice::OpenCl if language == Language::OpenCl => self.opencl_platform().map(Some),
+            DeviceChoice::OpenCl => Err(format!("An OpenCL platform cannot run {language}.")),
+        }
     }
 
     /// Runs code that has passed on the simulator. `code` is what the simulator ran of this `source`.
@@ -87,6 +125,7 @@ impl Sandbox {
                     None => return Ok(failed(device, DeviceError::Rejected(built.diagnostics))),
                 }
             }
+            (Code::Ptx { language: Language::OpenCl, .. }, _) => HardwareCode::OpenCl(source.into()),
             (Code::Wgsl(source), _) => HardwareCode::Wgsl(source.clone()),
             _ => {
                 return Ok(failed(
@@ -96,15 +135,18 @@ impl Sandbox {
             }
         };
         let _turn = self.devices.in_use.lock();
-        let jail = self.driver_jail("run-on-hardware", hardware.language).cancelled_by(cancel);
+        let jail = self.driver_jail("run-on-hardware", hardware.platform.as_ref()).cancelled_by(cancel);
         Ok(match runner::call::<Result<_, _>>(jail, &(code, plan))? {
             Ok(ran) => ran.unwrap_or_else(|why| failed(device, DeviceError::Unavailable(why))),
             Err(outcome) => cut_short(device, &outcome),
         })
     }
 
-    fn driver_jail(&self, task: &str, _language: Language) -> Jail {
-        self.runner(task, Limits::GPU).with_gpu()
+    pub(crate) fn driver_jail(&self, task: &str, platform: Option<&Platform>) -> Jail {
+        match platform {
+            Some(platform) => platform.show(&self.toolchain, self.runner(task, platform.limits(Limits::GPU))),
+            None => self.runner(task, Limits::GPU).with_gpu(),
+        }
     }
 }
 
@@ -148,10 +190,10 @@ pub(crate) fn find_hardware_here(language: Language) -> Result<Hardware, String>
             let device = CudaDevice::open(Vec::new(), String::new())?;
             (device.info(), Some(device.architecture().into()))
         }
-        Language::OpenCl => return Err("OpenCL kernels run on the simulator only.".into()),
         Language::Wgsl => (pollster::block_on(WebGpu::request())?.info(), None),
+        Language::OpenCl => return Err("An OpenCL device is found through its platform.".into()),
     };
-    Ok(Hardware { language, info, architecture })
+    Ok(Hardware { info, architecture, platform: None })
 }
 
 /// The runner's side of [`Sandbox::run_on`].
@@ -162,6 +204,7 @@ pub(crate) fn run_on_hardware_here((code, plan): (HardwareCode, Plan)) -> Result
                 execute(&plan, &mut CudaDevice::open(cubin.into_vec(), ptx)?).await
             }
             HardwareCode::Wgsl(source) => execute(&plan, &mut WebGpu::request().await?.device(&source)).await,
+            HardwareCode::OpenCl(source) => execute(&plan, &mut OpenClDevice::open(source)?).await,
         })
     })
 }

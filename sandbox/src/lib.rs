@@ -5,6 +5,7 @@ mod cuda;
 pub mod diagnostics;
 mod execute;
 pub mod jail;
+mod opencl;
 pub mod program;
 pub mod runner;
 pub mod toolchain;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::jail::{Jail, JailError, Outcome};
-use crate::{cuda, execute};
+use crate::{cuda, execute, opencl};
 
 /// The runner's whole program. Its first argument names the task.
 pub fn main() -> io::Result<()> {
@@ -16,6 +16,7 @@ pub fn main() -> io::Result<()> {
         "nvrtc" => answer(cuda::nvrtc::build_here),
         "simulate" => answer(execute::simulate_here),
         "find-hardware" => answer(execute::find_hardware_here),
+        "find-opencl" => answer(opencl::platform::find_here),
         "run-on-hardware" => answer(execute::run_on_hardware_here),
         "build-program" => answer(crate::program::build_here),
         "serve-program" => crate::program::serve_here(),

@@ -70,7 +70,9 @@ pub fn inputs(program: &Program, named: &[PathBuf], arguments: &[String]) -> Res
     for (source, text) in program.sources.files() {
         let folder = program.root.join(source).with_file_name("");
         let lines = text.lines().filter(|line| includes(line).next().is_none());
-        for string in lines.flat_map(|line| line.split('"').skip(1).step_by(2)) {
+        let mut strings: Vec<String> =
+            lines.flat_map(|line| line.split('"').skip(1).step_by(2)).map(String::from).collect();
+        while let Some(string) = strings.pop() {
             let name = string.trim_start_matches("./");
             // A program from elsewhere must not reach out of its folder by itself, not even through a link.
             let real = folder.join(name).canonicalize().ok().filter(|_| is_plain_name(name));
@@ -79,7 +81,12 @@ pub fn inputs(program: &Program, named: &[PathBuf], arguments: &[String]) -> Res
             if let Some(path) =
                 real.filter(|path| path.is_file() && is_inside(path) && inputs.len() < MAX_FILES)
             {
-                inputs.insert(name.into(), read_input(&path)?);
+                let bytes = read_input(&path)?;
+                // An OpenCL kernel includes its headers as the program runs.
+                if is_code(name) && !inputs.contains_key(name) {
+                    strings.extend(includes(&String::from_utf8_lossy(&bytes)).map(String::from));
+                }
+                inputs.insert(name.into(), bytes);
             }
         }
     }

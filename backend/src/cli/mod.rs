@@ -43,6 +43,8 @@ enum Device {
     #[default]
     Simulator,
     Gpu,
+    /// The default OpenCL platform: PoCL, or the one that WARPSCHOOL_OPENCL_PLATFORM names
+    Opencl,
 }
 
 impl From<Device> for DeviceChoice {
@@ -50,6 +52,7 @@ impl From<Device> for DeviceChoice {
         match device {
             Device::Simulator => Self::Simulator,
             Device::Gpu => Self::Gpu,
+            Device::Opencl => Self::OpenCl,
         }
     }
 }

@@ -86,7 +86,9 @@ fn validate(sandbox: &Sandbox, loaded: Loaded, arguments: &Arguments) -> Result<
     let (mut obstacle, mut details) = (None, String::new());
     let judge = async |language: Language, source: &str| {
         let is_solution = content.solution(language) == Some(source);
-        let device = if is_solution { arguments.device.into() } else { DeviceChoice::Simulator };
+        let device = arguments.device.into();
+        let can_run_it = device != DeviceChoice::OpenCl || language == Language::OpenCl;
+        let device = if is_solution && can_run_it { device } else { DeviceChoice::Simulator };
         let answer = Answer { language, source, device, compiled: None };
         let report = judging::judge(sandbox, &content, answer, EVERY_CASE, &Cancel::default());
         let report = report.unwrap_or_else(|error| {

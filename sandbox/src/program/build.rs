@@ -10,8 +10,9 @@ use warpschool_api::{DeviceChoice, Diagnostic, Language, Report, Verdict};
 use super::cache::Entry;
 use super::flags::Flags;
 use super::nvcc::{Job, SUPPORT_DIR, SUPPORT_OBJECT};
-use super::{Executable, Sources, complaints, runtime};
+use super::{Executable, Sources, complaints, is_unit, runtime};
 use crate::jail::{Cancel, Jail, JailError, Limits, memory_file};
+use crate::opencl::host;
 use crate::toolchain::fingerprint;
 use crate::{SOURCE_DIR, Sandbox, runner};
 
@@ -32,10 +33,14 @@ pub fn build(
         Ok(flags) => flags,
         Err(refusal) => return Ok(Err(Report::compile_error(vec![refusal]).into())),
     };
-    let hardware = match (device == DeviceChoice::Gpu).then(|| sandbox.hardware(Language::Cuda)).transpose() {
-        Ok(hardware) => hardware,
-        Err(why) => return Ok(Err(Report::new(Verdict::NotJudged, why).into())),
-    };
+    let language = sources.language();
+    // No simulator stands in for an OpenCL platform.
+    let needs_platform = language == Language::OpenCl && device == DeviceChoice::Simulator;
+    let hardware =
+        match sandbox.chosen_hardware(if needs_platform { DeviceChoice::OpenCl } else { device }, language) {
+            Ok(hardware) => hardware,
+            Err(why) => return Ok(Err(Report::new(Verdict::NotJudged, why).into())),
+        };
     let toolchain = sandbox.toolchain();
     let job = Job {
         nvcc: toolchain.program("nvcc")?,
@@ -44,10 +49,12 @@ pub fn build(
         units: sources.units().into_iter().map(String::from).collect(),
         flags,
         architecture: hardware.and_then(|hardware| hardware.architecture.clone()),
+        opencl: (language == Language::OpenCl).then(|| toolchain.root().into()),
     };
+    let platform = hardware.and_then(|hardware| hardware.platform.clone());
     let hardware = hardware.map(|hardware| hardware.info().clone());
-    let support = Support::new(sandbox, hardware.is_none())?;
-    let entry = Entry::of(&(RECIPE, &support, &job, &hardware, sources.files()))?;
+    let support = Support::new(sandbox, hardware.is_none(), language)?;
+    let entry = Entry::of(&(RECIPE, &support, &job, &hardware, &platform, sources.files()))?;
     if let Some(executable) = entry.get() {
         return Ok(Ok(executable));
     }
@@ -57,14 +64,21 @@ pub fn build(
         sandbox.runner("build-program", Limits::PROGRAM_COMPILER).with_host_compiler().cancelled_by(cancel);
     let jail = jail.file(SUPPORT_OBJECT, support.object(sandbox)?);
     let jail = jail.file(Path::new(SUPPORT_DIR).join("cuda_profiler_api.h"), PROFILER_HEADER);
+    let jail = host::OTHER_HEADERS
+        .iter()
+        .fold(jail, |jail, (name, text)| jail.file(Path::new(SUPPORT_DIR).join(name), *text));
     let jail = sources
         .files()
         .iter()
         .fold(jail, |jail, (name, text)| jail.file(Path::new(SOURCE_DIR).join(name), &**text));
     Ok(match runner::call::<(Executable, String)>(jail, &job)? {
         Ok((executable, log)) => {
-            let executable =
-                Executable { hardware, warnings: complaints::diagnostics(&log, sources), ..executable };
+            let mut warnings = complaints::diagnostics(&log, sources);
+            warnings.extend(hardware.as_ref().and_then(host::warn_of_cpu));
+            let kernels = sources.files().iter().filter(|(name, _)| !is_unit(name));
+            let kernels = kernels.map(|(name, text)| (name.clone(), text.clone().into_bytes()));
+            let opencl = platform.map(|platform| (platform, kernels.collect()));
+            let executable = Executable { hardware, opencl, warnings, ..executable };
             entry.put(&executable);
             Ok(executable)
         }
@@ -80,13 +94,16 @@ struct Support {
 }
 
 impl Support {
-    fn new(sandbox: &Sandbox, stands_in_for_cuda: bool) -> Result<Self, JailError> {
+    fn new(sandbox: &Sandbox, stands_in_for_cuda: bool, language: Language) -> Result<Self, JailError> {
         let toolchain = sandbox.toolchain();
         let mut all = "#include \"link.cpp\"\n".to_owned();
         if stands_in_for_cuda {
             let real = toolchain.cuda()?.join("lib/libcudart.so");
             all +=
                 &format!("#define REAL_RUNTIME R\"path({})path\"\n#include \"cudart.cpp\"\n", real.display());
+        }
+        if language == Language::OpenCl {
+            all += host::ANY_DEVICE;
         }
         let files = vec![
             ("all.cpp", all),
@@ -117,6 +134,7 @@ impl Support {
             .iter()
             .fold(jail, |jail, (name, text)| jail.file(Path::new(SUPPORT_DIR).join(name), &**text));
         let jail = jail.args(["-std=c++17", "-O1", "-w", "-c", "-o", "/proc/self/fd/3", "-I"]);
+        let jail = jail.arg(toolchain.root().join("include")).arg("-I");
         let jail = jail.arg(toolchain.cuda()?.join("include")).arg(Path::new(SUPPORT_DIR).join("all.cpp"));
         let outcome = jail.descriptor(3, result.try_clone()?).run()?;
         if !outcome.ending.is_success() {

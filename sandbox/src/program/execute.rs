@@ -45,6 +45,7 @@ pub fn execute(
     cancel: &Cancel,
     mut on_event: impl FnMut(Event),
 ) -> Result<Finished, JailError> {
+    options.inputs.extend(executable.opencl.iter().flat_map(|(_, kernels)| kernels.clone()));
     let limits = program_limits(executable, &options);
     if let Some(refusal) = refuse_inputs(&options, &limits) {
         return Ok(Finished {
@@ -162,6 +163,7 @@ fn wall_time(options: &Options) -> Duration {
 
 fn program_limits(executable: &Executable, options: &Options) -> Limits {
     let base = if executable.hardware.is_some() { Limits::GPU } else { Limits::HOST_PROGRAM };
+    let base = executable.opencl.as_ref().map_or(base, |(platform, _)| platform.limits(base));
     Limits {
         cpu_seconds: options.host_seconds,
         wall_time: wall_time(options),
@@ -197,7 +199,11 @@ fn program_jail(
         jail.with_host_compiler()
     };
     let jail = jail.env_path("LD_LIBRARY_PATH", toolchain.root().join("lib"));
-    let jail = if executable.hardware.is_some() { jail.with_gpu() } else { jail };
+    let jail = match (&executable.opencl, &executable.hardware) {
+        (Some((platform, _)), _) => platform.show(toolchain, jail),
+        (_, Some(_)) => jail.with_gpu(),
+        _ => jail,
+    };
     // The same output and the same use of memory on any machine, however many cores it has.
     let jail =
         jail.env("OMP_NUM_THREADS", "4").env("OMP_WAIT_POLICY", "passive").env("MALLOC_ARENA_MAX", "2");

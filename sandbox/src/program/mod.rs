@@ -38,6 +38,7 @@ pub use self::request::run_request;
 pub use self::sources::{Sources, includes, is_code, is_plain_name, is_unit};
 use crate::Sandbox;
 use crate::jail::{Cancel, JailError, Limits};
+use crate::opencl::platform::Platform;
 
 /// Files by their relative paths.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -48,6 +49,8 @@ pub struct Executable {
     image: ByteBuf,
     /// Absent where it is linked with the stand-in.
     hardware: Option<DeviceInfo>,
+    /// For an OpenCL program, which reads its kernels and their headers as it runs.
+    opencl: Option<(Platform, Files)>,
     /// The device code of each CUDA source, in the order of linking.
     units: Vec<Ptx>,
     /// By the kernel's symbol.

@@ -30,6 +30,8 @@ pub struct Job {
     pub flags: Flags,
     /// A real GPU's, such as `sm_90`. With none, the program is for the simulator.
     pub architecture: Option<String>,
+    /// For an OpenCL program, the folder whose `include` and `lib` have OpenCL.
+    pub opencl: Option<PathBuf>,
 }
 
 /// Also returns the compilers' warnings. On failure the runner exits, with their log on standard error.
@@ -116,6 +118,11 @@ impl Job {
         let mut nvcc = self.nvcc();
         nvcc.args(&self.flags.compile).arg("-I").arg(Path::new(".").join(name).with_file_name(""));
         nvcc.args(["-I.", "-I", SUPPORT_DIR, "-x", language, name]);
+        if let Some(root) = &self.opencl {
+            nvcc.arg("-isystem").arg(root.join("include")).arg("-Xcompiler=-Wno-deprecated-declarations");
+            // The C++ bindings would ask for OpenCL C 2.0, which PoCL refuses.
+            nvcc.arg("-DCL_HPP_CL_1_2_DEFAULT_BUILD=");
+        }
         // The names of private kernels and variables hold a seed, and must be the same in both builds.
         nvcc.arg(format!("-frandom-seed={}", unit + 1));
         nvcc.args(self.flags.has_openmp.then_some("-Xcompiler=-fopenmp"));
@@ -168,6 +175,9 @@ impl Job {
         }
         let program = Path::new(SCRATCH).join("program");
         linker.args((0..self.units.len()).map(|unit| scratch(unit, "o")));
+        if let Some(root) = &self.opencl {
+            linker.arg("-L").arg(root.join("lib")).args(["-Wl,--no-as-needed", "-lOpenCL"]);
+        }
         run(linker.args([SUPPORT_OBJECT, "-ldl", "-o"]).arg(&program))?;
         fs::read(program)
     }

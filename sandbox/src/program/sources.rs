@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::{SOURCE_DIR, clean_source};
+use warpschool_api::Language;
+
+use crate::{SOURCE_DIR, clean_source, opencl};
 
 const MAX_FILES: usize = 200;
 const MAX_UNITS: usize = 16;
 const MAX_BYTES: usize = 4 << 20;
 
 const UNIT_EXTENSIONS: [&str; 5] = ["cu", "cpp", "cc", "cxx", "c"];
-const HEADER_EXTENSIONS: [&str; 9] = ["h", "cuh", "hpp", "hh", "hxx", "inl", "inc", "tpp", "def"];
+const HEADER_EXTENSIONS: [&str; 10] = ["cl", "h", "cuh", "hpp", "hh", "hxx", "inl", "inc", "tpp", "def"];
 
 /// Sources and headers by their relative paths.
 #[derive(Debug, Clone)]
@@ -36,6 +38,13 @@ impl Sources {
             .collect()
     }
 
+    /// OpenCL, where it includes an OpenCL header and has no CUDA source.
+    pub(super) fn language(&self) -> Language {
+        let is_opencl = self.0.values().flat_map(|text| includes(text)).any(opencl::host::is_header)
+            && self.0.keys().all(|name| extension(name) != "cu");
+        if is_opencl { Language::OpenCl } else { Language::Cuda }
+    }
+
     /// Why these files cannot be built, before any compiler sees them.
     pub(super) fn refusal(&self) -> Option<String> {
         let (files, units) = (self.0.len(), self.units().len());
@@ -47,7 +56,8 @@ impl Sources {
         } else if units > MAX_UNITS {
             format!("The program has {units} sources to compile, and the limit is {MAX_UNITS}.")
         } else if units == 0 {
-            "The program has no source to compile. Give it a file whose name ends in `.cu`.".into()
+            "The program has no source to compile. Give it a file whose name ends in `.cu`, `.cpp` or `.c`."
+                .into()
         } else if let Some((name, _)) = self.0.iter().find(|(_, text)| text.contains('\0')) {
             format!("`{name}` holds a NUL character. Save it as UTF-8 text.")
         } else {

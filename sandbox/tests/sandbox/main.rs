@@ -1,6 +1,7 @@
 mod compile;
 mod diagnostics;
 mod jail;
+mod opencl;
 mod programs;
 mod users;
 
