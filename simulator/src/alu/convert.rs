@@ -14,19 +14,26 @@ pub fn convert(alu: Alu, from: Type, bits: u64) -> u64 {
         (false, false) => integer::wrap(to.ty, integer::number(from, bits)),
         (false, true) => float::result(to, integer_as_double(to, integer::number(from, bits))),
         (true, false) => to_integer(to, from, source()),
-        (true, true) if source().is_nan() => float::result(to, widened_nan(from, bits)),
+        (true, true) if source().is_nan() => convert_nan(alu, from, bits),
         (true, true) => float::result(to, source()),
     }
 }
 
-/// Keeps the sign and payload, the same on every platform.
-pub fn widened_nan(from: Type, bits: u64) -> f64 {
-    let kept = match from {
-        Type::F64 => bits,
-        Type::F32 => (bits >> 31 & 1) << 63 | (bits & 0x7f_ffff) << 29,
-        _ => (bits >> 15 & 1) << 63,
-    };
-    f64::from_bits(kept | 0x7ff8 << 48)
+/// Conversions to and from doubles keep the sign and the top of the payload; the others give the
+/// usual NaN.
+pub fn convert_nan(alu: Alu, from: Type, bits: u64) -> u64 {
+    let bits =
+        if alu.flush && from == Type::F32 { 0x7fff_ffff } else { bits & u64::MAX >> (64 - from.bits()) };
+    match (from, alu.ty) {
+        _ if alu.saturate => 0,
+        (Type::F32, Type::Tf32) => bits >> 13 << 13,
+        (Type::F64, Type::F64) => bits | 1 << 51,
+        (Type::F64, Type::F32) => bits >> 63 << 31 | 0x7fc0_0000 | bits >> 29 & 0x7f_ffff,
+        (Type::F64, Type::F16) => bits >> 63 << 15 | 0x7e00 | bits >> 42 & 0x3ff,
+        (Type::F32, Type::F64) => bits >> 31 << 63 | 0x7ff8 << 48 | (bits & 0x7f_ffff) << 29,
+        (_, Type::F64) => bits >> 15 << 63 | 0x7ff8 << 48,
+        _ => float::result(alu, f64::NAN),
+    }
 }
 
 /// Rounded as `to` says if that is a double, and else fit to be rounded to it.

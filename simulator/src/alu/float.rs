@@ -55,13 +55,15 @@ pub fn result(alu: Alu, value: f64) -> u64 {
         true => 0.0,
         false => value,
     };
-    let bits = match Format::narrow(alu.ty) {
+    let encode = |value: f64| match Format::narrow(alu.ty) {
         None => value.to_bits(),
         Some(format) if alu.ty == Type::Tf32 => format.encode(value, alu.rounding) << 13,
         Some(format) => format.encode(value, alu.rounding),
     };
-    let is_flushed = alu.flush && class(alu.ty, decode(alu.ty, bits)) == FloatClasses::SUBNORMAL;
-    if is_flushed { bits & 1 << (alu.ty.bits() - 1) } else { bits }
+    // What is flushed is what would be tiny if it were rounded at full precision.
+    let is_flushed =
+        alu.flush && class(alu.ty, decode(alu.ty, encode(2.0 * value)) / 2.0) == FloatClasses::SUBNORMAL;
+    encode(if is_flushed { 0f64.copysign(value) } else { value })
 }
 
 /// Processors differ in the NaN that they make. A GPU's doubles pass an operand's on, or else make

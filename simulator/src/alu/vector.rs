@@ -1,7 +1,7 @@
 //! An operation over all lanes of a warp. The common ones are written again here on machine types,
 //! in loops that the compiler turns into AVX2 or SIMD128; a test holds them to [`evaluate`].
 
-use super::convert::widened_nan;
+use super::convert::convert_nan;
 use super::evaluate;
 use super::float::settle_nan;
 use super::format::sum_to_odd;
@@ -262,10 +262,14 @@ fn conversion(from: Type, to: Type, rounding: Rounding) -> Option<Handler> {
         (S32, F64, _) => unary(|a: i32| f64::from(a)),
         (F32, S32, Zero) => unary(|a: f32| a as i32),
         (F32, U32, Zero) => unary(|a: f32| a as u32),
-        (F64, F32, NearestEven) => unary(|a: f64| a as f32),
-        (F32, F64, _) => {
-            unary(|a: f32| if a.is_nan() { widened_nan(F32, a.to_bits().into()) } else { a.into() })
-        }
+        (F64, F32, NearestEven) => unary(|a: f64| match a.is_nan() {
+            true => convert_nan(Alu::new(Opcode::Convert(F64), F32), F64, a.to_bits()) as u32,
+            false => (a as f32).to_bits(),
+        }),
+        (F32, F64, _) => unary(|a: f32| match a.is_nan() {
+            true => convert_nan(Alu::new(Opcode::Convert(F32), F64), F32, a.to_bits().into()),
+            false => f64::from(a).to_bits(),
+        }),
         _ => return None,
     })
 }

@@ -2,6 +2,7 @@
 //! compilers; the PTX here is written out.
 
 mod execution;
+mod fuzz;
 mod support;
 mod wgsl;
 mod wgsl_chromium;

@@ -1,5 +1,6 @@
 mod building;
 mod corpus;
+mod device_code;
 mod running;
 
 use warpschool_api::{DeviceChoice, Report};
