@@ -73,10 +73,26 @@ pub fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
     mask
 }
 
+/// The bits that any lane has.
+#[inline(always)]
+pub fn union(word: impl Fn(usize) -> u32) -> u32 {
+    let mut bits = 0;
+    for lane in 0..WARP_SIZE {
+        bits |= word(lane);
+    }
+    bits
+}
+
+/// The least and the greatest word.
+#[inline(always)]
+pub fn bounds(row: &Row) -> (u32, u32) {
+    row.iter().fold((u32::MAX, 0), |(low, high), &word| (low.min(word), high.max(word)))
+}
+
 /// A set of lanes in both forms: as bits, and as a row of all ones or all zeros.
 #[repr(C, align(32))]
 pub struct Active {
-    row: Row,
+    pub row: Row,
     pub mask: u32,
 }
 

@@ -166,6 +166,29 @@ fn fast_handler(alu: Alu) -> Option<Handler> {
     })
 }
 
+/// Vector units divide only floats. In doubles, the quotient of two words has the right whole part.
+#[inline(always)]
+fn quotient(a: u32, b: u32) -> u32 {
+    const UNITS_IN_LAST_PLACE: f64 = (1u64 << 52) as f64;
+    ((f64::from(a) / f64::from(b)).floor() + UNITS_IN_LAST_PLACE).to_bits() as u32
+}
+
+#[inline(always)]
+fn signed_quotient(a: i32, b: i32) -> u32 {
+    let size = quotient(a.unsigned_abs(), b.unsigned_abs());
+    if a ^ b < 0 { size.wrapping_neg() } else { size }
+}
+
+#[inline(always)]
+fn remainder(a: u32, b: u32, quotient: u32) -> u32 {
+    a.wrapping_sub(quotient.wrapping_mul(b))
+}
+
+#[inline(always)]
+fn or_all_ones(divisor: u32, result: u32) -> u32 {
+    if divisor == 0 { u32::MAX } else { result }
+}
+
 fn word_operation(opcode: Opcode, signed: bool) -> Option<Handler> {
     use Opcode::*;
     Some(match opcode {
@@ -177,10 +200,12 @@ fn word_operation(opcode: Opcode, signed: bool) -> Option<Handler> {
         MulWide => binary(|a: u32, b: u32| u64::from(a) * u64::from(b)),
         MulHigh if signed => binary(|a: i32, b: i32| (i64::from(a) * i64::from(b)).split().1),
         MulHigh => binary(|a: u32, b: u32| (u64::from(a) * u64::from(b)).split().1),
-        Div if signed => binary(|a: i32, b: i32| if b == 0 { -1 } else { a.wrapping_div(b) }),
-        Div => binary(|a: u32, b: u32| a.checked_div(b).unwrap_or(u32::MAX)),
-        Rem if signed => binary(|a: i32, b: i32| if b == 0 { -1 } else { a.wrapping_rem(b) }),
-        Rem => binary(|a: u32, b: u32| a.checked_rem(b).unwrap_or(u32::MAX)),
+        Div if signed => binary(|a: i32, b: i32| or_all_ones(b as u32, signed_quotient(a, b))),
+        Div => binary(|a: u32, b: u32| or_all_ones(b, quotient(a, b))),
+        Rem if signed => binary(|a: i32, b: i32| {
+            or_all_ones(b as u32, remainder(a as u32, b as u32, signed_quotient(a, b)))
+        }),
+        Rem => binary(|a: u32, b: u32| or_all_ones(b, remainder(a, b, quotient(a, b)))),
         Neg => unary(u32::wrapping_neg),
         Min if signed => binary(i32::min),
         Min => binary(u32::min),

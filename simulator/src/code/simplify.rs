@@ -2,7 +2,7 @@
 //! branches and the flow of unset values stay exactly as they were.
 
 use super::layout::reverse_postorder;
-use crate::ir::{Block, Exit, Function, Op, Reg, Word};
+use crate::ir::{Alu, Block, Exit, Function, Instruction, Op, Opcode, Reg, Type, Word};
 
 pub fn simplify(function: &mut Function) {
     empty_unreachable_blocks(function);
@@ -10,6 +10,8 @@ pub fn simplify(function: &mut Function) {
     join_straight_blocks(function);
     write_results_in_place(function);
     propagate_copies(function);
+    function.blocks.iter_mut().for_each(branch_on_unnegated);
+    function.blocks.iter_mut().flat_map(|block| &mut block.instructions).for_each(shift_to_divide);
     remove_unused_results(function);
 }
 
@@ -140,6 +142,35 @@ fn propagate_copies(function: &mut Function) {
         }
         block.exit.operands_mut().iter_mut().for_each(|word| forward(&written, word));
     }
+}
+
+/// Turns `t = !c; if t` into `if c`, with its ways swapped.
+fn branch_on_unnegated(block: &mut Block) {
+    let (Some(last), Exit::Branch { condition, then, otherwise, .. }) =
+        (block.instructions.last(), &mut block.exit)
+    else {
+        return;
+    };
+    let is_negation =
+        last.op == Op::Compute(Alu::new(Opcode::Xor, Type::U32)) && last.operands[2] == Word::Const(1);
+    if is_negation && Word::Reg(last.results[0]) == *condition && last.operands[0] != *condition {
+        *condition = last.operands[0];
+        std::mem::swap(then, otherwise);
+    }
+}
+
+/// For unsigned words and powers of two.
+fn shift_to_divide(Instruction { op, operands, .. }: &mut Instruction) {
+    let (Op::Compute(Alu { opcode, ty: Type::U32, .. }), Some(Word::Const(divisor))) =
+        (op, operands.get_mut(2))
+    else {
+        return;
+    };
+    (*opcode, *divisor) = match *opcode {
+        Opcode::Div if divisor.is_power_of_two() => (Opcode::Shr, divisor.ilog2()),
+        Opcode::Rem if divisor.is_power_of_two() => (Opcode::And, *divisor - 1),
+        _ => return,
+    };
 }
 
 fn remove_unused_results(function: &mut Function) {

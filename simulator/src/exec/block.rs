@@ -154,9 +154,7 @@ impl<'a> Machine<'a> {
             checks.races.barrier(&mut block.order, barrier);
         }
         if let Some(tally) = &mut self.tally {
-            tally.count(warps[waiting[0].warp].place_of(&waiting[0].path), None, |counters| {
-                counters.barriers += 1
-            });
+            tally.of_line(warps[waiting[0].warp].place_of(&waiting[0].path)).barriers += 1;
         }
         let reduction = reduce(barrier.kind, warps, waiting);
         for Waiting { warp, path, .. } in waiting.iter() {

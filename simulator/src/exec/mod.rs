@@ -10,15 +10,16 @@ mod grid;
 mod matrix;
 mod printf;
 mod registers;
+mod request;
 mod shared_layout;
 mod step;
 mod texture;
 mod warp;
 
-pub use access::{Action, Area, Extent, Request};
 pub use block::{Block, Waiting};
 pub use calls::Activations;
 pub use grid::{Geometry, Grid};
+pub use request::{Action, Area, Extent, Request};
 use rustc_hash::FxHashMap;
 pub use shared_layout::SharedLayout;
 pub use warp::{Path, Warp};

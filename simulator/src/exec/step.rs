@@ -57,7 +57,7 @@ impl<'e, 'a> Executor<'e, 'a> {
             let is_turn_over = self.machine.log.budget.spent >= turn_end;
             if let Some(step) = next_step {
                 self.path.step = step;
-                if self.warp.paths.is_empty() && !is_turn_over {
+                if self.warp.is_furthest_behind(&self.path) && !is_turn_over {
                     continue;
                 }
                 self.warp.park(self.path);
@@ -203,6 +203,7 @@ impl<'e, 'a> Executor<'e, 'a> {
         }
     }
 
+    #[inline(always)]
     fn special(&mut self, special: Special, operation: &Operation) -> Result<(), Stop> {
         let geometry = &self.machine.geometry;
         let value = match special {

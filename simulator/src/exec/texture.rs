@@ -111,10 +111,8 @@ impl Executor<'_, '_> {
         else {
             return;
         };
-        let filler = [offsets[first_lane(lanes)]; WARP_SIZE];
-        Active::new(!lanes).blend(&mut offsets, &filler);
         let (channel_bytes, bytes) = (u32::from(texture.format.channel_bytes), texture.format.bytes() as u32);
-        let request = Request { extent, lanes, offsets, bytes, is_word_run: false };
+        let request = Request::new(extent, lanes, offsets, bytes);
         for (skip, &result) in (0..bytes).step_by(channel_bytes as usize).zip(results) {
             self.track_load(&request, skip, channel_bytes, result);
         }

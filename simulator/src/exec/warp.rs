@@ -83,7 +83,16 @@ impl<'a> Warp<'a> {
         Some(self.paths.swap_remove(index))
     }
 
+    /// A quick test, which says no for paths in other calls.
+    #[inline(always)]
+    pub fn is_furthest_behind(&self, path: &Path) -> bool {
+        self.paths
+            .iter()
+            .all(|other| other.state == State::Ready && other.frame == path.frame && other.step > path.step)
+    }
+
     /// A path in a call stands where the call does.
+    #[inline(always)]
     fn compare(&self, a: &Path, b: &Path) -> Ordering {
         let (mut a, mut b) = ((a.frame, a.step), (b.frame, b.step));
         while a.0 != b.0 {

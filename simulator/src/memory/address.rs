@@ -73,17 +73,6 @@ impl Window {
                 .unwrap_or(Self::Nowhere),
         }
     }
-
-    /// The bits of the low word that addresses with one high word share if they share this window.
-    #[inline]
-    pub fn low_word_mask(self) -> u32 {
-        match self {
-            Self::Shared(_) => u32::MAX << SHARED_WINDOW_BITS,
-            Self::Host { class, .. } => u32::MAX.unbounded_shl(HOST_WINDOWS[class].bits),
-            Self::Nowhere => u32::MAX,
-            _ => 0,
-        }
-    }
 }
 
 fn middle_of(tag: u32, index: usize) -> u64 {

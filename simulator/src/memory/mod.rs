@@ -163,9 +163,9 @@ impl Memory {
         self.undo = Some(Undo { buffer_count: self.buffers.len(), ..Undo::default() });
     }
 
-    /// To be called before a kernel writes `bytes` at each of these offsets.
+    /// To be called before a kernel writes `bytes` at each of these offsets, which lie within the bounds.
     #[inline]
-    pub fn prepare_write(&mut self, id: BufferId, offsets: &[u32], bytes: u32) {
+    pub fn prepare_write(&mut self, id: BufferId, offsets: &[u32], (low, high): (u32, u32), bytes: u32) {
         let Some(undo) = self.undo.as_mut().filter(|undo| id.0 < undo.buffer_count) else { return };
         let buffer = &mut self.buffers[id.0];
         if buffer.saved_pages.is_empty() {
@@ -173,7 +173,7 @@ impl Memory {
             undo.written.push(id);
         }
         let page_of = |offset: u32| offset as usize / UNDO_PAGE_BYTES;
-        let (low, high) = offsets.iter().fold((u32::MAX, 0), |(low, high), &at| (low.min(at), high.max(at)));
+
         let ends = [low, high];
         let distinct = if page_of(high) - page_of(low) <= 1 { &ends[..] } else { offsets };
         for page in distinct.iter().flat_map(|&first| [page_of(first), page_of(first + bytes - 1)]) {

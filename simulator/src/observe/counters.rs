@@ -1,7 +1,7 @@
 //! Counts what a grid does, by source line and by buffer.
 
 use std::collections::BTreeMap;
-use std::hash::Hash;
+
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -17,8 +17,15 @@ use crate::lanes::{first_lane, has_lane};
 pub struct Tally<'a> {
     sheets: Vec<Sheet<'a>>,
     sheet_indices: FxHashMap<(FunctionId, Option<Place>), usize>,
-    lines: FxHashMap<Option<Place>, Counters>,
-    areas: FxHashMap<Area, Counters>,
+    accounts: Vec<Account>,
+    account_indices: FxHashMap<(Option<Place>, Option<Area>), usize>,
+}
+
+/// What one line did to one memory, or to none.
+struct Account {
+    place: Option<Place>,
+    area: Option<Area>,
+    counters: Counters,
 }
 
 /// How often each step of a function ran, for one line that calls it.
@@ -27,12 +34,19 @@ struct Sheet<'a> {
     called_from: Option<Place>,
     /// Warps and lanes, as differences from the step before: a run of steps is two updates.
     changes: Vec<(i64, i64)>,
+    /// The account that each step last counted in, which is nearly always its next.
+    last_accounts: Vec<usize>,
 }
 
 impl<'a> Tally<'a> {
     pub fn sheet(&mut self, function: FunctionId, called_from: Option<Place>, code: &'a Code) -> usize {
         *self.sheet_indices.entry((function, called_from)).or_insert_with(|| {
-            self.sheets.push(Sheet { code, called_from, changes: vec![(0, 0); code.steps.len() + 1] });
+            self.sheets.push(Sheet {
+                code,
+                called_from,
+                changes: vec![(0, 0); code.steps.len() + 1],
+                last_accounts: vec![usize::MAX; code.steps.len()],
+            });
             self.sheets.len() - 1
         })
     }
@@ -46,38 +60,40 @@ impl<'a> Tally<'a> {
         }
     }
 
+    pub fn of_line(&mut self, place: Option<Place>) -> &mut Counters {
+        let index = self.account_index(place, None);
+        &mut self.accounts[index].counters
+    }
+
     #[inline(always)]
-    pub fn count(&mut self, place: Option<Place>, area: Option<Area>, add: impl Fn(&mut Counters)) {
-        add_to(&mut self.lines, place, &add);
-        if let Some(area) = area {
-            add_to(&mut self.areas, area, &add);
+    fn of_step(&mut self, sheet: usize, step: u32, area: Option<Area>) -> &mut Counters {
+        let Sheet { code, called_from, last_accounts, .. } = &self.sheets[sheet];
+        let mut index = last_accounts[step as usize];
+        if self.accounts.get(index).is_none_or(|account| account.area != area) {
+            index = self.account_index(code.origins[step as usize].place.or(*called_from), area);
+            self.sheets[sheet].last_accounts[step as usize] = index;
         }
+        &mut self.accounts[index].counters
+    }
+
+    #[inline(never)]
+    fn account_index(&mut self, place: Option<Place>, area: Option<Area>) -> usize {
+        *self.account_indices.entry((place, area)).or_insert_with(|| {
+            self.accounts.push(Account { place, area, counters: Counters::default() });
+            self.accounts.len() - 1
+        })
     }
 
     fn add_sheets_to_lines(&mut self) {
-        for Sheet { code, called_from, changes } in std::mem::take(&mut self.sheets) {
+        for Sheet { code, called_from, changes, .. } in std::mem::take(&mut self.sheets) {
             let (mut warps, mut lanes) = (0, 0);
             for ((step, origin), change) in code.steps.iter().zip(&code.origins).zip(changes) {
                 (warps, lanes) = (warps + change.0, lanes + change.1);
                 if warps > 0 {
-                    count_step(
-                        self.lines.entry(origin.place.or(called_from)).or_default(),
-                        step,
-                        warps as u64,
-                        lanes as u64,
-                    );
+                    count_step(self.of_line(origin.place.or(called_from)), step, warps as u64, lanes as u64);
                 }
             }
         }
-    }
-}
-
-/// Unlike `entry`, looks a known key up inline.
-#[inline(always)]
-fn add_to<K: Hash + Eq>(map: &mut FxHashMap<K, Counters>, key: K, add: impl Fn(&mut Counters)) {
-    match map.get_mut(&key) {
-        Some(counters) => add(counters),
-        None => add(map.entry(key).or_default()),
     }
 }
 
@@ -104,9 +120,8 @@ fn count_step(counters: &mut Counters, step: &Step, warps: u64, lanes: u64) {
 impl Executor<'_, '_> {
     #[inline(always)]
     pub fn count(&mut self, area: Option<Area>, add: impl Fn(&mut Counters)) {
-        let place = self.place();
         if let Some(tally) = &mut self.machine.tally {
-            tally.count(place, area, add);
+            add(tally.of_step(self.warp.frames[self.path.frame].sheet, self.path.step, area));
         }
     }
 
@@ -124,7 +139,7 @@ impl Executor<'_, '_> {
         let requests = u64::from(has_lane(request.lanes, first_lane(self.path.lanes)));
         let threads = u64::from(request.lanes.count_ones());
         if action == Action::Atomic {
-            let conflicts = threads - transactions::distinct_units(&request.offsets, 0);
+            let conflicts = threads - transactions::distinct_units(request, request.bytes.ilog2());
             self.count(Some(area), |counters| {
                 *(if is_global { &mut counters.global_atomics } else { &mut counters.shared_atomics }) +=
                     threads;
@@ -177,13 +192,20 @@ impl Machine<'_> {
             shared_bytes: self.shared.bytes,
             ..Default::default()
         };
-        for (place, counters) in tally.lines.into_iter().collect::<BTreeMap<_, _>>() {
+        let (mut lines, mut areas) = (BTreeMap::<_, Counters>::new(), BTreeMap::<_, Counters>::new());
+        for Account { place, area, counters } in &tally.accounts {
+            *lines.entry(*place).or_default() += counters;
+            if let Some(area) = area {
+                *areas.entry(*area).or_default() += counters;
+            }
+        }
+        for (place, counters) in lines {
             report.counters += &counters;
             if let Some(place) = place.filter(|_| counters != Counters::default()) {
                 report.lines.push(LineCounters { file: self.file_of(place), line: place.line, counters });
             }
         }
-        for (area, counters) in tally.areas.into_iter().collect::<BTreeMap<_, _>>() {
+        for (area, counters) in areas {
             let name = self.name_area(area).unwrap_or("other buffers");
             match report.buffers.iter_mut().find(|buffer| buffer.name == name) {
                 Some(buffer) => buffer.counters += &counters,

@@ -4,15 +4,10 @@
 use warpschool_api::Counters;
 
 use crate::exec::Request;
-use crate::lanes::{Row, WARP_SIZE, lanes_in, lanes_where, row_from};
+use crate::lanes::{Row, WARP_SIZE, lanes_in, row_from, union};
 
 const SECTOR_BYTES: u32 = Counters::SECTOR_BYTES as u32;
 const BANKS: u32 = 32;
-
-#[inline(always)]
-fn bounds(values: &Row) -> (u32, u32) {
-    values.iter().fold((u32::MAX, 0), |(low, high), &value| (low.min(value), high.max(value)))
-}
 
 fn count_distinct(values: &mut [u32]) -> u64 {
     values.sort_unstable();
@@ -21,17 +16,23 @@ fn count_distinct(values: &mut [u32]) -> u64 {
 
 /// How many different values `offset >> shift` takes.
 #[inline(always)]
-pub fn distinct_units(offsets: &Row, shift: u32) -> u64 {
-    let mut units = row_from(|lane| offsets[lane] >> shift);
-    let (low, high) = bounds(&units);
-    if high - low < 32 {
-        return units.iter().fold(0, |seen: u32, &unit| seen | 1 << (unit - low)).count_ones().into();
+pub fn distinct_units(request: &Request, shift: u32) -> u64 {
+    let (low, high) = (request.bounds.0 >> shift, request.bounds.1 >> shift);
+    match high - low < 32 {
+        true => union(|lane| 1u32.wrapping_shl((request.offsets[lane] >> shift) - low)).count_ones().into(),
+        false => distinct_spread_units(&request.offsets, shift, low, high),
     }
-    let mut before = units;
-    before.copy_within(..WARP_SIZE - 1, 1);
-    match lanes_where(|lane| units[lane] < before[lane]) {
-        0 => 1 + u64::from(lanes_where(|lane| units[lane] != before[lane]).count_ones()),
-        _ => count_distinct(&mut units),
+}
+
+#[inline(never)]
+fn distinct_spread_units(offsets: &Row, shift: u32, low: u32, high: u32) -> u64 {
+    let mut units = row_from(|lane| (offsets[lane] >> shift) - low);
+    if high - low < u128::BITS {
+        units.iter().fold(0, |seen: u128, &unit| seen | 1 << unit).count_ones().into()
+    } else if units.is_sorted() {
+        1 + units.windows(2).map(|pair| u64::from(pair[0] != pair[1])).sum::<u64>()
+    } else {
+        count_distinct(&mut units)
     }
 }
 
@@ -41,8 +42,8 @@ pub fn sectors(request: &Request) -> u64 {
     if *is_word_run {
         return 4 + u64::from(offsets[0] % SECTOR_BYTES != 0);
     }
-    if offsets.iter().fold(true, |fits, offset| fits & (offset % SECTOR_BYTES + bytes <= SECTOR_BYTES)) {
-        return distinct_units(offsets, SECTOR_BYTES.ilog2());
+    if union(|lane| (offsets[lane] % SECTOR_BYTES + bytes - 1) / SECTOR_BYTES) == 0 {
+        return distinct_units(request, SECTOR_BYTES.ilog2());
     }
     let mut sectors: Vec<u32> = offsets
         .iter()
@@ -53,11 +54,8 @@ pub fn sectors(request: &Request) -> u64 {
 
 #[inline(always)]
 pub fn bytes_used(request: &Request) -> u64 {
-    let accesses = if request.is_word_run {
-        WARP_SIZE as u64
-    } else {
-        distinct_units(&request.offsets, request.bytes.ilog2())
-    };
+    let accesses =
+        if request.is_word_run { WARP_SIZE as u64 } else { distinct_units(request, request.bytes.ilog2()) };
     accesses * u64::from(request.bytes)
 }
 
@@ -65,16 +63,15 @@ pub fn bytes_used(request: &Request) -> u64 {
 /// bytes, a quarter for 16.
 #[inline(always)]
 pub fn bank_conflicts(request: &Request) -> u64 {
-    if request.is_word_run {
-        return 0;
-    }
-    let unit_bytes = request.bytes.next_power_of_two().clamp(4, 16);
-    let lanes_per_phase = BANKS * 4 / unit_bytes;
-    let units = row_from(|lane| request.offsets[lane] >> unit_bytes.ilog2());
-    let (low, high) = bounds(&units);
-    if high - low < lanes_per_phase {
-        return 0;
-    }
+    let shift = request.bytes.next_power_of_two().clamp(4, 16).ilog2();
+    let lanes_per_phase = (BANKS * 4) >> shift;
+    let is_within_one_row = (request.bounds.1 >> shift) - (request.bounds.0 >> shift) < lanes_per_phase;
+    if is_within_one_row { 0 } else { spread_bank_conflicts(request, shift, lanes_per_phase) }
+}
+
+#[inline(never)]
+fn spread_bank_conflicts(request: &Request, shift: u32, lanes_per_phase: u32) -> u64 {
+    let units = row_from(|lane| request.offsets[lane] >> shift);
     let phases = (0..WARP_SIZE as u32).step_by(lanes_per_phase as usize);
     let lanes_of = |first: u32| request.lanes & u32::MAX >> (BANKS - lanes_per_phase) << first;
     phases.map(|first| extra_wavefronts(&units, lanes_of(first), lanes_per_phase)).sum()
