@@ -109,6 +109,14 @@ set_up_browser_tests() {
     npm --prefix "$folder" ci --no-audit --no-fund
 }
 
+# Runs the simulator natively and as wasm. Naming the worker gives both crates the same wasm build of it.
+speed() {
+  cargo_native build --bin warpschool-speed &&
+    "$CARGO" build --profile web --target wasm32-unknown-unknown --lib \
+      --package warpschool-worker --package warpschool-speed &&
+    "$binaries/warpschool-speed" "$1" "$root/target/wasm32-unknown-unknown/web/warpschool_speed.wasm"
+}
+
 # Runs one check and notes its failure, so that one run shows them all.
 check() {
   say "$1"
@@ -126,9 +134,12 @@ test_all() {
   check "clippy, native" "$CARGO" clippy --locked "${native[@]}" --all-targets -- -D warnings
   check "clippy, wasm" "$CARGO" clippy --locked --target wasm32-unknown-unknown \
     --package warpschool-pages --package warpschool-worker --all-targets -- -D warnings
+  check "clippy, wasm harness" "$CARGO" clippy --locked --target wasm32-unknown-unknown --lib \
+    --package warpschool-worker --package warpschool-speed -- -D warnings
   check "ESLint and tsc, pages" npm --prefix frontend run lint
   check "ESLint and tsc, browser tests" npm --prefix tests/browser run lint
   check "Rust tests" cargo_native test --no-fail-fast
+  check "The simulator, native and wasm alike" speed agree
   check "Lessons" "$binaries/warpschool" validate
   check "Browser tests" npm --prefix tests/browser test
   ((${#failures[@]} == 0)) || { printf 'x: failed: %s\n' "${failures[@]}" >&2; exit 1; }
@@ -149,7 +160,12 @@ bench() {
       build
       tests/cuda-corpus/bench "$1" "$binaries/warpschool" "$toolchain"
       ;;
-    *) fail "the benchmarks are: latency, programs, cost-model" ;;
+    simulator)
+      set_up
+      system_package oclgrind oclgrind
+      speed bench
+      ;;
+    *) fail "the benchmarks are: latency, programs, cost-model, simulator" ;;
   esac
 }
 
