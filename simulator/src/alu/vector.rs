@@ -141,6 +141,19 @@ fn compare<T: Lane + PartialOrd>(comparison: Comparison) -> Handler {
     })
 }
 
+/// Most branches hang on one of these, so each gets a loop of its own.
+fn compare_words<T: Lane + Ord>(comparison: Comparison) -> Handler {
+    match Comparison(comparison.0 & !Comparison::UNORDERED.0) {
+        Comparison::EQUAL => binary(|a: u32, b: u32| a == b),
+        Comparison::LESS => binary(|a: T, b: T| a < b),
+        Comparison::LESS_EQUAL => binary(|a: T, b: T| a <= b),
+        Comparison::GREATER => binary(|a: T, b: T| a > b),
+        Comparison::GREATER_EQUAL => binary(|a: T, b: T| a >= b),
+        other if other.or(Comparison::UNORDERED) == Comparison::NOT_EQUAL => binary(|a: u32, b: u32| a != b),
+        other => compare::<T>(other),
+    }
+}
+
 fn fast_handler(alu: Alu) -> Option<Handler> {
     use Opcode::*;
     use Type::*;
@@ -150,8 +163,8 @@ fn fast_handler(alu: Alu) -> Option<Handler> {
     Some(match (alu.opcode, alu.ty) {
         (Select, U64 | S64 | F64) => ternary(|a: Pair, b: Pair, c: bool| if c { a } else { b }),
         (Select, _) => ternary(|a: u32, b: u32, c: bool| if c { a } else { b }),
-        (Compare(comparison), U32) => compare::<u32>(comparison),
-        (Compare(comparison), S32) => compare::<i32>(comparison),
+        (Compare(comparison), U32) => compare_words::<u32>(comparison),
+        (Compare(comparison), S32) => compare_words::<i32>(comparison),
         (Compare(comparison), U64) => compare::<u64>(comparison),
         (Compare(comparison), S64) => compare::<i64>(comparison),
         (Compare(comparison), F32) => compare::<f32>(comparison),

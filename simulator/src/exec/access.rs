@@ -129,7 +129,8 @@ impl Executor<'_, '_> {
         let bytes = atomic.ty.bytes();
         let addresses = Addresses { slots: [operands[0], operands[1]], offset: atomic.offset, align: bytes };
         self.check_use(&operands[2..], Use::Atomic);
-        let values = [2, 3, 4, 5].map(|index| *self.row(operands[index]));
+        let values =
+            [*self.row(operands[2]), *self.row(operands[3]), *self.row(operands[4]), *self.row(operands[5])];
         let (mut request, split) = (Request::empty(bytes), &mut Vec::new());
         let requests = if self.sole_request(&addresses, &mut request) {
             std::slice::from_ref(&request)

@@ -27,7 +27,7 @@ use warpschool_api::FindingKind;
 
 use crate::code::{Code, Origin, Slot};
 use crate::ir::Place;
-use crate::lanes::{Active, Row, WARP_SIZE};
+use crate::lanes::{Active, Row, WARP_SIZE, row_from};
 use crate::memory::{BufferId, Memory};
 use crate::observe::{Budget, Checks, Findings, Tally};
 use crate::{Kernel, Module};
@@ -132,7 +132,7 @@ impl Executor<'_, '_> {
 
     fn write_wide(&mut self, slots: &[Slot], values: &[u64; WARP_SIZE]) {
         for (&slot, shift) in slots.iter().zip([0, 32]) {
-            self.write(slot, &values.map(|value| (value >> shift) as u32));
+            self.write(slot, &row_from(|lane| (values[lane] >> shift) as u32));
         }
     }
 }

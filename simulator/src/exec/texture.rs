@@ -98,13 +98,7 @@ impl Executor<'_, '_> {
         }
     }
 
-    fn check_fetch(
-        &mut self,
-        texture: &Texture,
-        lanes: u32,
-        mut offsets: [u32; WARP_SIZE],
-        results: &[Slot],
-    ) {
+    fn check_fetch(&mut self, texture: &Texture, lanes: u32, offsets: [u32; WARP_SIZE], results: &[Slot]) {
         let extent = self.extent_in(Window::of(texture.address));
         let Some(extent) =
             extent.filter(|extent| self.machine.checks.is_some() && matches!(extent.area, Area::Global(_)))
