@@ -12,6 +12,9 @@ use crate::observe::names::capitalised;
 const ORDER_THE_STREAMS: &str =
     "Put both in one stream, or order them with `cudaEventRecord` and `cudaStreamWaitEvent`.";
 
+const SECOND_LAUNCH: &str =
+    "Read from one buffer and write to another, or do the second step in a second launch.";
+
 impl Touch {
     fn action(self) -> Action {
         match self {
@@ -85,19 +88,22 @@ impl Executor<'_, '_> {
         let words = machine.words();
         let (thread, atomic_add) = (words.thread, words.atomic_add);
         let is_same_line = earlier.line() == self.place().map(|place| place.line);
-        let is_update =
-            touch.writes() && earlier.touch().writes() || is_same_line && earlier.touch() == Touch::Read;
+        let is_plain = !touch.is_atomic() && !earlier.touch().is_atomic();
+        let is_update = is_plain && (is_same_line || touch.writes() && earlier.touch().writes());
+        let is_cuda = machine.build.module.parts().language == Language::Cuda;
         let shared_element = format!(
             "Give each {thread} an element of its own or, where several must update one, use an atomic such as `{atomic_add}`."
         );
         if block != self.block.number {
             let message = other(machine.name_thread(Some(block), earlier.thread()));
-            let second_launch =
-                "Read from one buffer and write to another, or do the second step in a second launch.";
-            let advice = if is_update {
-                format!("{shared_element} Otherwise: {}", second_launch.to_lowercase())
-            } else {
-                second_launch.to_owned()
+            let advice = match (is_update, is_cuda) {
+                (true, _) => {
+                    format!("{shared_element} To use neighbours' old values, write to a second buffer.")
+                }
+                (false, true) => format!(
+                    "{SECOND_LAUNCH} A hand-over through an atomic needs `__threadfence()` after the writes."
+                ),
+                (false, false) => SECOND_LAUNCH.to_owned(),
             };
             return Wording::new(
                 format!("{message} Nothing orders one {} after another.", words.block),
@@ -114,7 +120,7 @@ impl Executor<'_, '_> {
             );
         }
         let is_same_warp = earlier.thread() as usize / WARP_SIZE == self.warp.index;
-        if is_same_warp && !is_update && machine.build.module.parts().language == Language::Cuda {
+        if is_same_warp && !is_update && is_cuda {
             advice += " The threads of a warp do not run in lockstep; among them `__syncwarp()` is enough.";
         }
         Wording::new(
