@@ -39,7 +39,7 @@ fn lists_exercises() {
     let entry = listed.iter().find(|entry| entry["id"] == "vector-add").unwrap();
     assert_eq!(entry["lesson"], "foundations");
     assert!(
-        ["cuda", "wgsl"]
+        ["cuda", "opencl", "wgsl"]
             .iter()
             .all(|language| entry["languages"].as_array().unwrap().contains(&json!(language)))
     );

@@ -1,0 +1,22 @@
+// Fails with wrong-output: three quarters of the values have no work-item.
+#define BINS 64
+
+__kernel void histogram(__global const uint* values, __global uint* bins, int n) {
+    __local uint block_bins[BINS];
+
+    int t = get_local_id(0);
+    if (t < BINS) {
+        block_bins[t] = 0;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    int i = get_global_id(0);
+    if (i < n) {
+        atomic_add(&block_bins[values[i] / 4], 1);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (t < BINS) {
+        atomic_add(&bins[t], block_bins[t]);
+    }
+}

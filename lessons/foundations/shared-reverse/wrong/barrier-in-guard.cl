@@ -1,0 +1,16 @@
+// Fails with barrier-divergence: the spare work-items never reach the barrier.
+#define BLOCK 256
+
+__kernel void reverse_blocks(__global float* data, int n) {
+    __local float tile[BLOCK];
+
+    int t = get_local_id(0);
+    int start = get_group_id(0) * BLOCK;
+    int count = min(BLOCK, n - start);
+
+    if (t < count) {
+        tile[t] = data[start + t];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        data[start + t] = tile[count - 1 - t];
+    }
+}

@@ -1,0 +1,18 @@
+// Fails with out-of-bounds: work-item 0 reads one past the tile.
+#define BLOCK 256
+
+__kernel void reverse_blocks(__global float* data, int n) {
+    __local float tile[BLOCK];
+
+    int t = get_local_id(0);
+    int start = get_group_id(0) * BLOCK;
+    int count = min(BLOCK, n - start);
+
+    if (t < count) {
+        tile[t] = data[start + t];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (t < count) {
+        data[start + t] = tile[count - t];
+    }
+}
