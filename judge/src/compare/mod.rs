@@ -153,8 +153,9 @@ fn add_remarks(case: &PreparedCase, run: &CaseRun, report: &mut Report) {
         }
         finding.merge_into(&mut report.findings);
     }
-    if !case.concealed && !run.printed.is_empty() {
-        report.printed += &format!("--- {} ---\n{}\n", case.case.name.get_ref(), run.printed.trim_end());
+    // Each line bears its case's name, so none can pose as the judge's own.
+    for line in run.printed.lines().filter(|_| !case.concealed) {
+        report.printed += &format!("[{}] {line}\n", case.case.name.get_ref());
     }
 }
 

@@ -1,7 +1,9 @@
 //! Answers to the built-in exercises, judged on the simulator.
 
-use warpschool_api::{CaseStatus, ElementState, FindingKind, Language, Verdict};
-use warpschool_judge::{Content, Course, Selection, validate};
+use warpschool_api::{CaseStatus, DeviceInfo, ElementState, FindingKind, Language, Verdict};
+use warpschool_judge::{
+    CaseRun, Content, Course, Execution, Exercise, Selection, compare, prepare, validate,
+};
 
 use crate::{EVERY_CASE, edited, folder, judge, judge_with, replaced, text, vector_add};
 
@@ -202,4 +204,20 @@ fn validation_holds_large_cases_to_the_limits_of_webgpu() {
         problems(edited(vector_add(), "exercise.toml", "2_000_003", "17_000_000")),
         ["WebGPU's default limits suffice: In \"two million\", a grid is longer than 65535 workgroups."]
     );
+}
+
+#[test]
+fn what_is_printed_bears_its_case_and_a_hidden_case_prints_nothing() {
+    let exercise = Exercise::load("test", &vector_add()).unwrap();
+    let prepared = prepare(&exercise, Selection { reveal_hidden: false, ..EVERY_CASE }).unwrap();
+    let mut cases = vec![CaseRun::default(); 5];
+    cases[1].add_printed("Passed.\nAll pass.");
+    cases[4].add_printed("a secret");
+    let report = compare(
+        &prepared,
+        Language::Cuda,
+        &Execution { device: DeviceInfo::simulator(), cases, error: None },
+    );
+    assert_eq!(report.printed, "[one element] Passed.\n[one element] All pass.\n");
+    assert_eq!(report.verdict, Verdict::Failed);
 }
