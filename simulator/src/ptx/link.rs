@@ -18,6 +18,8 @@ use crate::{Kernel, Param, ParamKind};
 
 /// CUDA's limit on a kernel's arguments.
 const MAX_ARGUMENT_BYTES: u64 = 32_764;
+/// The register that points to the shared memory which cooperative groups keep for tiles of several warps.
+const GROUP_SCRATCH: &str = "%reserved_smem_offset_1";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Symbol {
@@ -84,8 +86,9 @@ pub fn link(texts: &[&str]) -> Result<Parts, PtxError> {
         }
         linked.sources.push(source);
     }
-    let variables =
+    let mut variables: Vec<_> =
         declared.into_iter().map(|(unit, declaration)| linked.variable(unit, declaration)).collect();
+    variables.push(linked.group_scratch());
     linked.is_opencl = files.iter().any(|file| file.to_ascii_lowercase().ends_with(".cl"));
     let language = if linked.is_opencl { Language::OpenCl } else { Language::Cuda };
     Ok(Parts {
@@ -178,7 +181,10 @@ impl Linked {
     }
 
     pub fn is_shared(&self, variable: VariableId) -> bool {
-        matches!(self.variables[variable.0 as usize].0, Space::Shared | Space::DynamicShared)
+        matches!(
+            self.variables[variable.0 as usize].0,
+            Space::Shared | Space::ZeroedShared | Space::DynamicShared
+        )
     }
 
     fn variable(&mut self, unit: usize, declaration: &Declaration) -> Variable {
@@ -221,13 +227,31 @@ impl Linked {
         }
     }
 
+    /// A variable like any other, so that only kernels which name it have it.
+    fn group_scratch(&mut self) -> Variable {
+        let (id, space) = (VariableId(self.variables.len() as u32), Space::ZeroedShared);
+        self.define(GROUP_SCRATCH, Scope::Program, true, Symbol::Variable(id));
+        self.variables.push((space, Vec::new()));
+        let (symbol, name) = (GROUP_SCRATCH.to_owned(), "the groups' scratch memory".to_owned());
+        Variable {
+            symbol,
+            name,
+            shape: None,
+            space,
+            bytes: 288,
+            align: 8,
+            initial: Vec::new(),
+            pointers: Vec::new(),
+        }
+    }
+
     fn symbols_named_by(&self, function: FunctionId) -> Vec<Symbol> {
         let (unit, span) = &self.functions[function.0 as usize];
         let mut lexer = Lexer::at(&self.sources[*unit].text[..span.end], span.start);
         let tokens = std::iter::from_fn(|| Some(lexer.take()).filter(|&token| token != Token::End));
         let names = tokens.filter_map(|token| if let Token::Word(word) = token { Some(word) } else { None });
         names
-            .filter(|name| !name.starts_with(['%', '.']))
+            .filter(|&name| name == GROUP_SCRATCH || !name.starts_with(['%', '.']))
             .filter_map(|name| self.resolve(function, name))
             .collect()
     }
