@@ -5,4 +5,5 @@ mod cli;
 mod http;
 mod program_exercise;
 mod programs;
+mod run;
 mod server;

@@ -18,7 +18,8 @@ use crate::{SOURCE_DIR, Sandbox, runner};
 
 const PROFILER_HEADER: &str = include_str!("standin/cuda_profiler_api.h");
 /// A build that these made is stale once they change.
-const RECIPE: [&str; 3] = [include_str!("mod.rs"), include_str!("nvcc.rs"), include_str!("complaints.rs")];
+const RECIPE: [&str; 4] =
+    [PROFILER_HEADER, include_str!("mod.rs"), include_str!("nvcc.rs"), include_str!("complaints.rs")];
 
 /// The inner error says why there is no program. `on_compiling` is called unless the cache has the build.
 pub fn build(

@@ -21,11 +21,20 @@ const START_NS: f64 = 2200.0;
 /// What pageable memory adds to a copy, however small.
 const STAGING_NS: f64 = 4000.0;
 
-const BLOCK_START_CYCLES: f64 = 1.2;
-const INSTRUCTIONS_PER_CYCLE: f64 = 4.0;
-const CYCLES_PER_DEPENDENT_INSTRUCTION: f64 = 2.6;
-const LOAD_LATENCY_CYCLES: f64 = 290.0;
-const CONTENDED_ATOMIC_CYCLES: f64 = 3.7;
+/// Cycles of what all multiprocessors share.
+const BLOCK_START: f64 = 1.25;
+const CONTENDED_ATOMIC: f64 = 3.7;
+/// Cycles for which each of these keeps a multiprocessor busy.
+const INSTRUCTION: f64 = 0.2;
+const GLOBAL_REQUEST: f64 = 0.5;
+const WASTED_LOAD_SECTOR: f64 = 2.0;
+const WASTED_STORE_SECTOR: f64 = 4.6;
+const SHARED_WAVEFRONT: f64 = 1.2;
+/// Cycles for which each of these holds up its warp.
+const INSTRUCTION_LATENCY: f64 = 2.55;
+const LOAD_LATENCY: f64 = 10.0;
+const MISS_LATENCY: f64 = 285.0;
+const BARRIER_LATENCY: f64 = 75.0;
 
 #[derive(Debug)]
 pub struct Machine {
@@ -59,7 +68,7 @@ const DATA_CENTRE: Machine = Machine {
     bus_bits: 6016,
     copy_engines: 2,
     memory_rate: 4000.0,
-    cache_rate: 5000.0,
+    cache_rate: 4500.0,
     pinned_rate: 55.0,
     pageable_rate: 10.5,
 };
@@ -117,8 +126,8 @@ impl Machine {
         Occupancy { registers, resident_blocks, resident_warps, max_warps: self.max_warps, limited_by }
     }
 
-    /// `resident_blocks` is the launch's occupancy, and `allocated_bytes` all that it could touch.
-    pub fn kernel_ns(&self, launch: &LaunchReport, resident_blocks: u32, allocated_bytes: u64) -> u64 {
+    /// `resident_blocks` is the launch's occupancy, and `footprint` the bytes that it could touch.
+    pub fn kernel_ns(&self, launch: &LaunchReport, resident_blocks: u32, footprint: u64) -> u64 {
         let counters = &launch.counters;
         let product = |sizes: [u32; 3]| sizes.map(f64::from).iter().product::<f64>().max(1.0);
         let (blocks, block_warps) = (product(launch.grid), (product(launch.block) / f64::from(WARP)).ceil());
@@ -126,23 +135,25 @@ impl Machine {
         let busiest_share = busiest_blocks / blocks;
         let waves = (busiest_blocks / f64::from(resident_blocks.max(1))).ceil();
 
-        let requests = (counters.global_load_requests + counters.global_store_requests) as f64;
-        let sectors = (counters.global_load_sectors + counters.global_store_sectors) as f64;
-        let shared = counters.shared_load_requests + counters.shared_store_requests + counters.shuffles;
-        let data_path = requests.max(sectors / 4.0) + (shared + counters.shared_bank_conflicts) as f64;
-        let warp_cycles = (counters.warp_instructions as f64 * CYCLES_PER_DEPENDENT_INSTRUCTION
-            + counters.global_load_requests as f64 * LOAD_LATENCY_CYCLES)
-            / (blocks * block_warps);
+        let loaded = counters.global_load_sectors * Counters::SECTOR_BYTES;
+        // What is loaded beyond the footprint has been loaded before, and is taken to be near at hand.
+        let missed = loaded.min(footprint);
+        let load_latency = LOAD_LATENCY + MISS_LATENCY * missed as f64 / loaded.max(1) as f64;
+        let warp_latency = counters.warp_instructions as f64 * INSTRUCTION_LATENCY
+            + counters.global_load_requests as f64 * load_latency;
+        let block_latency =
+            (warp_latency / block_warps + counters.barriers as f64 * BARRIER_LATENCY) / blocks;
         let cycles = [
-            blocks * BLOCK_START_CYCLES,
-            counters.warp_instructions as f64 * busiest_share / INSTRUCTIONS_PER_CYCLE,
-            data_path * busiest_share,
-            waves * warp_cycles,
-            contended_atomics(counters) * CONTENDED_ATOMIC_CYCLES,
+            blocks * BLOCK_START,
+            contended_atomics(counters) * CONTENDED_ATOMIC,
+            busiest_share * counters.warp_instructions as f64 * INSTRUCTION,
+            busiest_share * data_path_cycles(counters),
+            waves * block_latency,
         ];
         let busy_ns = cycles.into_iter().fold(0.0, f64::max) * 1000.0 / f64::from(self.clock_mhz);
-        let moved = counters.global_bytes_moved() + counters.global_atomics * 4;
-        (START_NS + busy_ns.max(self.memory_ns(moved, allocated_bytes))) as u64
+        let moved =
+            missed + counters.global_store_sectors * Counters::SECTOR_BYTES + counters.global_atomics * 4;
+        (START_NS + busy_ns.max(self.memory_ns(moved, footprint))) as u64
     }
 
     pub fn copy_ns(&self, route: Route, bytes: u64) -> u64 {
@@ -168,6 +179,16 @@ impl Machine {
 /// Registers go to a warp in units of 256, from one of a multiprocessor's four quarters.
 pub fn warps_with_registers(registers: u32) -> u32 {
     MULTIPROCESSOR_REGISTERS / 4 / (registers.clamp(1, 256) * WARP).next_multiple_of(256) * 4
+}
+
+fn data_path_cycles(counters: &Counters) -> f64 {
+    let wasted =
+        |sectors: u64, used_bytes: u64| sectors.saturating_sub(used_bytes / Counters::SECTOR_BYTES) as f64;
+    let shared = counters.shared_load_requests + counters.shared_store_requests + counters.shuffles;
+    (counters.global_load_requests + counters.global_store_requests) as f64 * GLOBAL_REQUEST
+        + wasted(counters.global_load_sectors, counters.global_load_bytes_used) * WASTED_LOAD_SECTOR
+        + wasted(counters.global_store_sectors, counters.global_store_bytes_used) * WASTED_STORE_SECTOR
+        + (shared + counters.shared_bank_conflicts) as f64 * SHARED_WAVEFRONT
 }
 
 /// Lanes that collide within a warp stand for warps that collide within the grid.

@@ -99,8 +99,12 @@ int main(int argc, char **argv) {
     }
     for (int n : {256, 512}) {
         dim3 grid(n / 16, n / 16), block(16, 16);
-        measure("product-naive", n, [&] { productNaive<<<grid, block>>>(x, y, n); });
-        measure("product-tiled", n, [&] { productTiled<<<grid, block>>>(x, y, n); });
+        float *a;
+        cudaMalloc(&a, 2 * n * n * 4);
+        cudaMemcpy(a, x, n * n * 4, cudaMemcpyDeviceToDevice);
+        measure("product-naive", n, [&] { productNaive<<<grid, block>>>(a, a + n * n, n); });
+        measure("product-tiled", n, [&] { productTiled<<<grid, block>>>(a, a + n * n, n); });
+        cudaFree(a);
     }
     cudaFree(x);
     cudaFree(y);

@@ -1,4 +1,4 @@
-//! Copies and memsets. Each is a box of bytes, one row high and one slice deep in the simplest case.
+//! Copies and memsets: checking them, doing them, and pricing them.
 
 use std::ops::Range;
 
@@ -9,6 +9,7 @@ use super::error::{Answer, Error, require};
 use super::graph::Work;
 use super::memory::{Kind, Place};
 use super::timeline::Engine;
+use super::transfer::{Extent, Region, Source, Transfer};
 use super::wire::{Wire, Words};
 use super::{Runtime, counted};
 use crate::program::cost::{COPY_CALL_NS, Route};
@@ -17,82 +18,13 @@ use crate::program::journal::Record;
 /// Values of `cudaMemcpyKind`.
 const TO_DEVICE: u64 = 1;
 const TO_HOST: u64 = 2;
-pub const WITHIN_DEVICES: u64 = 3;
+const WITHIN_DEVICES: u64 = 3;
 const INFERRED: u64 = 4;
 const DIRECTIONS: [&str; 4] = ["HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice"];
 
+const SIZE_ADVICE: &str =
+    "Compare this size with the allocation's. Both count bytes: elements times `sizeof`.";
 const PIECE_BYTES: u64 = 128 << 10;
-
-/// Bytes in a row, rows in a slice, and slices.
-pub type Extent = [u64; 3];
-
-/// One end of a copy.
-#[derive(Debug, Clone, Copy)]
-pub struct Region {
-    pub address: u64,
-    pub pitch: u64,
-    /// Rows from one slice to the next.
-    pub rows: u64,
-}
-
-impl Region {
-    pub fn flat(address: u64) -> Self {
-        Self::pitched(address, u64::MAX)
-    }
-
-    pub fn pitched(address: u64, pitch: u64) -> Self {
-        Self { address, pitch, rows: u64::MAX }
-    }
-
-    /// Saturates, which no allocation is large enough for.
-    fn offset(&self, [x, y, z]: [u64; 3]) -> u64 {
-        z.saturating_mul(self.rows).saturating_add(y).saturating_mul(self.pitch).saturating_add(x)
-    }
-
-    pub fn at(self, position: [u64; 3]) -> Self {
-        Self { address: self.address.saturating_add(self.offset(position)), ..self }
-    }
-
-    /// From its first byte to its last, gaps included.
-    fn span(&self, [width, height, depth]: Extent) -> u64 {
-        self.offset([width, height - 1, depth - 1])
-    }
-
-    fn rows(self, [width, height, depth]: Extent) -> impl Iterator<Item = Range<u64>> {
-        let starts = (0..depth).flat_map(move |z| (0..height).map(move |y| self.at([0, y, z]).address));
-        starts.map(move |start| start..start.saturating_add(width))
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Transfer {
-    pub to: Region,
-    pub source: Source,
-    pub extent: Extent,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Source {
-    Memory(Region),
-    Byte(u8),
-}
-
-impl Transfer {
-    fn bytes(&self) -> u64 {
-        self.extent.into_iter().fold(1, u64::saturating_mul)
-    }
-
-    fn ends(&self) -> impl Iterator<Item = (Region, bool)> + use<> {
-        let from = if let Source::Memory(from) = self.source { Some((from, false)) } else { None };
-        [(self.to, true)].into_iter().chain(from)
-    }
-
-    /// As one row, where neither end has gaps.
-    fn joined(self) -> Self {
-        let is_solid = self.ends().all(|(region, _)| region.span(self.extent) == self.bytes());
-        if is_solid { Self { extent: [self.bytes(), 1, 1], ..self } } else { self }
-    }
-}
 
 impl Runtime<'_> {
     pub(super) fn memcpy(&mut self, [to, from, bytes, direction, stream, ..]: Words) -> Answer {
@@ -269,7 +201,19 @@ impl Runtime<'_> {
                 };
                 (format!("The {role} of this `{name}` must be on the device, but it is host memory."), advice)
             }
-            Place::Pageable | Place::Registered => return Ok(()),
+            Place::Pageable | Place::Registered => {
+                let span = region.span(extent);
+                let Some(size) = self.wire.heap_bytes_at(region.address).filter(|&size| size < span) else {
+                    return Ok(());
+                };
+                (
+                    format!(
+                        "`{name}` {verb} {} of a host buffer that holds only {size}.",
+                        counted(span, "byte")
+                    ),
+                    SIZE_ADVICE,
+                )
+            }
             Place::Stray => (
                 format!("The {role} of this `{name}` lies in no allocation."),
                 "An offset that is added to a pointer counts elements, not bytes.",
@@ -288,7 +232,7 @@ impl Runtime<'_> {
                             "`{name}` {verb} {span} {place} {}, which holds only {size}.",
                             block.describe()
                         ),
-                        "Compare this size with the allocation's. Both count bytes: elements times `sizeof`.",
+                        SIZE_ADVICE,
                     )
                 } else {
                     return Ok(());

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::copy::Transfer;
 use super::error::{Answer, Error, require};
 use super::launch::KernelCall;
 use super::timeline::StreamKind;
+use super::transfer::Transfer;
 use super::wire::Words;
 use super::{Caller, Object, Runtime};
 use crate::program::cost::LAUNCH_CALL_NS;

@@ -1,5 +1,6 @@
 //! Kernel launches, and what they print.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use warpschool_api::{Finding, FindingKind, LaunchReport, TraceEvent, TraceKind};
@@ -10,7 +11,8 @@ use super::graph::Work;
 use super::guard::changes;
 use super::kernels::Function;
 use super::lines::Site;
-use super::memory::{Kind, Pin};
+use super::memory::Kind;
+use super::pins::Pin;
 use super::timeline::Engine;
 use super::wire::Words;
 use super::{Runtime, counted};
@@ -207,9 +209,9 @@ impl Runtime<'_> {
             self.occupancy(&call.function, product(call.shape.block) as u32, call.shape.shared_bytes);
         report.occupancy = Some(occupancy);
 
-        let allocated = self.gpu.used_bytes();
+        let footprint = self.footprint(call);
         let time =
-            |launch: &LaunchReport| self.machine.kernel_ns(launch, occupancy.resident_blocks, allocated);
+            |launch: &LaunchReport| self.machine.kernel_ns(launch, occupancy.resident_blocks, footprint);
         let nanoseconds = time(&report) + children.iter().map(time).sum::<u64>();
         let blocks = product(call.shape.grid).min(u32::MAX.into()) as u32;
         let (start_ns, end_ns) = self.timeline.finish(stream, Engine::Multiprocessors(blocks), nanoseconds);
@@ -234,6 +236,13 @@ impl Runtime<'_> {
             None => {}
         }
         Ok(())
+    }
+
+    /// The size of the allocations that the arguments point into or, with none, of all.
+    fn footprint(&self, call: &KernelCall) -> u64 {
+        let blocks = call.words().filter_map(|word| self.live_block(word));
+        let sizes: BTreeMap<_, _> = blocks.map(|block| (block.range.start, block.bytes())).collect();
+        if sizes.is_empty() { self.gpu.used_bytes() } else { sizes.values().sum() }
     }
 
     fn simulate(&mut self, call: &KernelCall, device: usize, turn: &Turn) -> Answer<Outcome> {

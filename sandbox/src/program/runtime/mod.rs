@@ -11,10 +11,12 @@ mod kernels;
 mod launch;
 mod lines;
 mod memory;
+mod pins;
 mod signal;
 mod stream;
 mod texture;
 mod timeline;
+mod transfer;
 mod wire;
 mod witness;
 
@@ -101,7 +103,7 @@ struct Runtime<'a> {
     blocks: BTreeMap<u64, memory::Block>,
     /// The addresses of the live blocks that the host has too.
     shared_blocks: BTreeSet<u64>,
-    pins: BTreeMap<u64, memory::Pin>,
+    pins: BTreeMap<u64, pins::Pin>,
     objects: HashMap<u64, Object>,
     objects_made: u64,
     guards: Vec<guard::Guard>,

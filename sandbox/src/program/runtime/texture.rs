@@ -3,9 +3,9 @@
 use warpschool_api::FindingKind;
 use warpschool_simulator::{Addressing, ChannelKind, Format, Sampler, Texture};
 
-use super::copy::{Extent, Region};
 use super::error::{Answer, Error, require};
 use super::memory::Kind;
+use super::transfer::{Extent, Region};
 use super::wire::Words;
 use super::{Object, Runtime};
 

@@ -26,6 +26,7 @@ enum Command {
     Unmap,
     Protect,
     Run,
+    Measure,
     Exit,
 }
 
@@ -115,6 +116,12 @@ impl Wire {
     /// Has the program call one of its functions, which may make calls of its own.
     pub fn run(&mut self, function: u64, [a, b, c]: [u64; 3]) {
         self.command(Command::Run, [function, a, b, c]);
+    }
+
+    /// The size of the block of the program's heap that starts here, where the program remembers one.
+    pub fn heap_bytes_at(&mut self, address: u64) -> Option<u64> {
+        self.command(Command::Measure, [address, 0, 0, 0]);
+        Some(u64::from_le_bytes(self.data(8)?.try_into().ok()?)).filter(|&bytes| bytes != 0)
     }
 
     pub fn end_program(&mut self) {

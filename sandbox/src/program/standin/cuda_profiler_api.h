@@ -2,4 +2,5 @@
 #pragma once
 #include <driver_types.h>
 
-extern "C" cudaError_t cudaProfilerStart(), cudaProfilerStop();
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();

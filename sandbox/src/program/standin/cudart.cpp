@@ -135,6 +135,27 @@ void noteSleep(int64_t nanoseconds) {
     send(call);
 }
 
+// Recent blocks of the heap, so that a copy past the end of one can be told. A slot is one word, for threads to
+// share with no lock: the size, under those bits of the address that the slot's index does not give.
+const int INDEX_BITS = 14, SIZE_BITS = 32;
+Word heapSlots[1 << INDEX_BITS];
+
+Word heapTag(Word address) { return address >> (4 + INDEX_BITS); }
+Word *heapSlot(Word address) { return &heapSlots[((address >> 4) ^ heapTag(address)) % (1 << INDEX_BITS)]; }
+
+void *remembered(void *block, size_t bytes) {
+    Word slot = bytes >> SIZE_BITS ? 0 : heapTag((Word)block) << SIZE_BITS | bytes;
+    if (block) __atomic_store_n(heapSlot((Word)block), slot, __ATOMIC_RELAXED);
+    return block;
+}
+
+__attribute__((constructor(101))) void watchHeap() {
+    heapBytesAt = [](Word address) -> Word {
+        Word slot = __atomic_load_n(heapSlot(address), __ATOMIC_RELAXED);
+        return address % 16 == 0 && slot >> SIZE_BITS == heapTag(address) ? (uint32_t)slot : 0;
+    };
+}
+
 struct Configuration {
     dim3 grid, block;
     size_t sharedBytes;
@@ -233,6 +254,13 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *a, const void *point
 
 // These are weak, since a program may define its own.
 #define WEAK __attribute__((weak))
+
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t), __libc_free(void *);
+
+WEAK void *malloc(size_t bytes) noexcept { return remembered(__libc_malloc(bytes), bytes); }
+WEAK void *calloc(size_t count, size_t bytes) noexcept { return remembered(__libc_calloc(count, bytes), count * bytes); }
+WEAK void *realloc(void *old, size_t bytes) noexcept { return remembered(__libc_realloc(remembered(old, 0), bytes), bytes); }
+WEAK void free(void *block) noexcept { __libc_free(remembered(block, 0)); }
 
 WEAK int clock_gettime(clockid_t clock, timespec *answer) noexcept {
     int64_t now = shownTime(clock);

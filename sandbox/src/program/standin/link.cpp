@@ -20,7 +20,7 @@ namespace {
 
 // `program/mod.rs` hands over these descriptors.
 enum { RUNNER = 29, SHARED_PAGES = 30, FOLDER_SOCKET = 31 };
-enum Command : Word { REPLY, READ, WRITE, PRINT, MAP, UNMAP, PROTECT, RUN, EXIT };
+enum Command : Word { REPLY, READ, WRITE, PRINT, MAP, UNMAP, PROTECT, RUN, MEASURE, EXIT };
 enum Message : Word { CALL, DATA, RETURNED };
 
 pthread_mutex_t line = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -154,6 +154,8 @@ __attribute__((destructor(101))) void finish() {
 
 }  // namespace
 
+Word (*heapBytesAt)(Word) = [](Word) -> Word { return 0; };
+
 Hold::Hold() { pthread_mutex_lock(&line); }
 Hold::~Hold() { pthread_mutex_unlock(&line); }
 
@@ -192,6 +194,11 @@ Reply send(Call call) {
         case MAP: {
             int flags = MAP_SHARED | MAP_FIXED_NOREPLACE;
             Word answer[] = {DATA, mmap((void *)next.a, next.b, PROT_READ | PROT_WRITE, flags, SHARED_PAGES, next.c) != MAP_FAILED};
+            put(answer, sizeof answer);
+            break;
+        }
+        case MEASURE: {
+            Word answer[] = {DATA, heapBytesAt(next.a), true};
             put(answer, sizeof answer);
             break;
         }

@@ -29,6 +29,9 @@ struct Reply {
 // Does what the runner asks until it replies.
 Reply send(Call call);
 
+// The size that `malloc` was asked for, if this is the start of a block that is remembered, or else 0.
+extern Word (*heapBytesAt)(Word address);
+
 // Holds the line for one thread, which may take it again.
 struct Hold {
     Hold();

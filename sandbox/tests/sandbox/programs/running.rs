@@ -58,6 +58,11 @@ fn each_fault_of_the_host_is_the_one_finding_on_its_line() {
             InvalidCopy,
             "`cudaMemset` writes 8192 bytes from byte 4 of the device memory allocated on",
         ),
+        (
+            "small-buffer",
+            InvalidCopy,
+            "`cudaMemcpy` writes 8192 bytes of a host buffer that holds only 2048.",
+        ),
         ("no-blocks", InvalidLaunch, "`fill` is launched with no blocks. The kernel does not run."),
         ("wrong-free", InvalidPointer, "`cudaFree` is given the pinned host memory allocated on line 27."),
         (

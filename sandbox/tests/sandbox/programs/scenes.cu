@@ -46,6 +46,11 @@ int main(int argc, char **argv) {
         cudaMemcpy(h, other, BYTES, cudaMemcpyDeviceToHost);  // HERE short-grid
         cudaFree(other);
     }
+    if (is("small-buffer")) {
+        std::vector<int> right(N);
+        cudaMemcpy(right.data(), d, BYTES, cudaMemcpyDeviceToHost);
+        cudaMemcpy(malloc(N), d, BYTES, cudaMemcpyDeviceToHost);  // HERE small-buffer
+    }
     if (is("dead-stream")) {
         cudaStreamDestroy(b);
         fill<<<8, 256, 0, b>>>(d, 1);  // HERE dead-stream
@@ -126,9 +131,11 @@ int main(int argc, char **argv) {
             for (size_t &word : call.words) word = word - 10 < 4 ? real[word - 10] : word;
             write(29, &call, sizeof call);
             while (fread(order, 8, 5, line) == 5 && order[0] != 0) {
-                std::vector<size_t> failure(order[0] == 1 ? order[2] / 8 + 3 : 2);
+                // By command: the length of a read's, a mapping's, a function's and a measuring's answer.
+                size_t lengths[] = {0, order[2] + 16, 0, 0, 16, 0, 0, 8, 24, 0}, length = lengths[order[0]];
+                std::vector<size_t> failure(length / 8 + 1);
                 failure[0] = order[0] == 7 ? 2 : 1;
-                if (order[0] == 1 || order[0] == 4 || order[0] == 7) write(29, failure.data(), order[0] == 1 ? order[2] + 16 : order[0] == 4 ? 16 : 8);
+                write(29, failure.data(), length);
                 for (size_t left = order[0] == 2 || order[0] == 3 ? order[2] : 0; left; left--) getc(line);
             }
         }
