@@ -9,6 +9,7 @@ use crate::ir::{Place, Shape};
 pub struct Vocabulary {
     pub thread: &'static str,
     pub block: &'static str,
+    pub shared_memory: &'static str,
     pub shared_barrier: &'static str,
     pub global_barrier: &'static str,
     pub atomic_add: &'static str,
@@ -19,6 +20,7 @@ pub fn vocabulary(language: Language) -> &'static Vocabulary {
         Language::Cuda => &Vocabulary {
             thread: "thread",
             block: "block",
+            shared_memory: "Shared memory",
             shared_barrier: "__syncthreads()",
             global_barrier: "__syncthreads()",
             atomic_add: "atomicAdd",
@@ -26,6 +28,7 @@ pub fn vocabulary(language: Language) -> &'static Vocabulary {
         Language::OpenCl => &Vocabulary {
             thread: "work-item",
             block: "work-group",
+            shared_memory: "Local memory",
             shared_barrier: "barrier(CLK_LOCAL_MEM_FENCE)",
             global_barrier: "barrier(CLK_GLOBAL_MEM_FENCE)",
             atomic_add: "atomic_add",
@@ -33,6 +36,7 @@ pub fn vocabulary(language: Language) -> &'static Vocabulary {
         Language::Wgsl => &Vocabulary {
             thread: "invocation",
             block: "workgroup",
+            shared_memory: "Workgroup memory",
             shared_barrier: "workgroupBarrier()",
             global_barrier: "storageBarrier()",
             atomic_add: "atomicAdd",

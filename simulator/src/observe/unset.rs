@@ -12,6 +12,13 @@ use crate::exec::{Action, Area, Executor, Request};
 use crate::ir::{Alu, Declaration, FunctionId, Opcode, Place};
 use crate::lanes::{WARP_SIZE, first_lane, lanes_in, lanes_where};
 
+const GLOBAL_ADVICE: &str =
+    "New device memory is not zero. Copy to it or clear it first, or sum in a variable and store the result.";
+const SHARED_ADVICE: &str =
+    "does not start at zero. Fill every element that is read, also those past the end of the data.";
+const LOCAL_ADVICE: &str =
+    "A local variable or array does not start at zero. Give it values before reading it.";
+
 /// The lanes of a row that hold no value, and where one of them came from.
 #[derive(Debug, Clone, Copy)]
 pub struct Unset {
@@ -267,16 +274,24 @@ impl Executor<'_, '_> {
                 && (subject.is_named() || !matches!(extent.area, Area::Local(_)))
         };
         let lanes = lanes_in(lanes).filter(is_meant).fold(0, |lanes, lane| lanes | 1 << lane);
-        self.unset_source(Site::Memory(extent.area, self.place()), FindingKind::Uninitialized, lanes, |this| {
-            let lane = first_lane(lanes);
-            let part = this.machine.subject(extent, position(lane)).part(position(lane), bytes);
-            let advice = match extent.area {
-                Area::Global(_) => "New device memory is not zero. Copy to it or clear it first, or sum in a variable and store the result.",
-                Area::Shared(_) => "Shared memory does not start at zero. Fill every element that is read, also those past the end of the data.",
-                Area::Local(_) => "A local variable or array does not start at zero. Give it values before reading it.",
-            };
-            Wording::new(format!("{} before anything has written it.", this.describe_access(&part, action, lane)), advice)
-        })
+        self.unset_source(
+            Site::Memory(extent.area, self.place()),
+            FindingKind::Uninitialized,
+            lanes,
+            |this| {
+                let lane = first_lane(lanes);
+                let part = this.machine.subject(extent, position(lane)).part(position(lane), bytes);
+                let advice = match extent.area {
+                    Area::Global(_) => GLOBAL_ADVICE.to_owned(),
+                    Area::Shared(_) => format!("{} {SHARED_ADVICE}", this.machine.words().shared_memory),
+                    Area::Local(_) => LOCAL_ADVICE.to_owned(),
+                };
+                Wording::new(
+                    format!("{} before anything has written it.", this.describe_access(&part, action, lane)),
+                    advice,
+                )
+            },
+        )
     }
 
     /// To be called after the store has marked its bytes set.
