@@ -89,7 +89,9 @@ impl Executor<'_, '_> {
         let (thread, atomic_add) = (words.thread, words.atomic_add);
         let is_same_line = earlier.line() == self.place().map(|place| place.line);
         let is_plain = !touch.is_atomic() && !earlier.touch().is_atomic();
-        let is_update = is_plain && (is_same_line || touch.writes() && earlier.touch().writes());
+        // Within a block, a line that reads its own earlier write is mostly a loop that lacks a barrier.
+        let is_in_place = is_same_line && (touch.writes() || block != self.block.number);
+        let is_update = is_plain && (is_in_place || touch.writes() && earlier.touch().writes());
         let is_cuda = machine.build.module.parts().language == Language::Cuda;
         let shared_element = format!(
             "Give each {thread} an element of its own or, where several must update one, use an atomic such as `{atomic_add}`."
