@@ -126,8 +126,9 @@ impl WebGpu {
             staging.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
             staging
         });
-        if self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) }).is_err()
-        {
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) };
+        // A browser cannot wait, and polls by itself.
+        if cfg!(not(target_arch = "wasm32")) && self.device.poll(wait).is_err() {
             _ = self.lost.set(format!("it was still busy after {} s", PATIENCE.as_secs()));
         }
         self.ensure_alive()?;
