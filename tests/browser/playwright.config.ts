@@ -1,0 +1,19 @@
+import { defineConfig } from "@playwright/test";
+
+import { launchOptions } from "./support/chromium.ts";
+
+export default defineConfig({
+  testDir: "specs",
+  globalSetup: "./support/global-setup.ts",
+  workers: 1,
+  forbidOnly: true,
+  reporter: "list",
+  // Generous, since a busy machine must not fail a test. `./x bench latency` measures speed.
+  timeout: 120_000,
+  expect: { timeout: 30_000 },
+  use: { viewport: { width: 1280, height: 720 }, screenshot: "only-on-failure" },
+  projects: [
+    { name: "no WebGPU", testIgnore: "webgpu.spec.ts", use: { launchOptions: launchOptions(false) } },
+    { name: "WebGPU", testMatch: ["verdicts.spec.ts", "webgpu.spec.ts"], use: { launchOptions: launchOptions(true) } },
+  ],
+});
