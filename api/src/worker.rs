@@ -17,8 +17,9 @@ pub enum WorkerRequest {
     CheckWgsl { source: String },
     /// Judges the visible cases on the simulator. The reply is `Judged`.
     Simulate { exercise: TabExercise, code: TabCode },
-    /// Judges on WebGPU what the simulator has passed. The reply is `Judged` or `NoWebGpu`.
-    Confirm { exercise: TabExercise, source: String, simulated: Box<Report> },
+    /// Judges on WebGPU what the simulator has passed, with or without the large cases.
+    /// The reply is `Judged` or `NoWebGpu`.
+    Confirm { exercise: TabExercise, source: String, simulated: Box<Report>, large: bool },
     /// Runs a shader of the playground. The reply is `Played` or `NoWebGpu`.
     Play { source: String, device: DeviceChoice },
 }

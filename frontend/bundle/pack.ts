@@ -7,12 +7,34 @@ import path from "node:path";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 
-import { build, type OutputFile } from "esbuild";
+import { build, type OutputFile, type Plugin } from "esbuild";
+import subsetFont from "subset-font";
 
 const [bindings, output, effort] = process.argv.slice(2);
 if (bindings === undefined || output === undefined) throw new Error("usage: pack.ts BINDINGS OUTPUT quick|best");
 const frontend = path.dirname(import.meta.dirname);
 const assets = path.join(output, "assets");
+
+/** The characters in the `unicode-range` of a style sheet. */
+function charactersOf(css: string): string {
+  const ranges = [...css.matchAll(/U\+(\w+)(?:-(\w+))?/g)].map(([, first = "", last = first]) => {
+    const [from, to] = [parseInt(first, 16), parseInt(last, 16)];
+    return String.fromCodePoint(...Array.from({ length: to - from + 1 }, (_, step) => from + step));
+  });
+  return ranges.join("");
+}
+
+const commonMath: Plugin = {
+  name: "common-math",
+  setup(builder) {
+    builder.onResolve({ filter: /^common-math/ }, ({ path }) => ({ path, namespace: "subset" }));
+    builder.onLoad({ filter: /./, namespace: "subset" }, async () => {
+      const font = import.meta.resolve("@fontsource/stix-two-math/files/stix-two-math-latin-400-normal.woff2");
+      const characters = charactersOf(await readFile(path.join(frontend, "styles/fonts.css"), "utf8"));
+      return { loader: "file", contents: await subsetFont(await readFile(new URL(font)), characters, { targetFormat: "woff2" }) };
+    });
+  },
+};
 
 async function bundle(entryPoints: string[], from: string, define: Record<string, string>): Promise<OutputFile[]> {
   const { outputFiles } = await build({
@@ -21,6 +43,7 @@ async function bundle(entryPoints: string[], from: string, define: Record<string
     define,
     alias: { bindings: from, "warpschool-host": "./script/host.ts" },
     loader: { ".wasm": "file", ".woff2": "file", ".ttf": "file", ".svg": "dataurl" },
+    plugins: [commonMath],
     bundle: true,
     minify: true,
     splitting: true,

@@ -73,6 +73,7 @@ export class Editor {
       lineNumbersMinChars: 4,
       minimap: { enabled: false },
       overviewRulerBorder: false,
+      hideCursorInOverviewRuler: true,
       padding: { top: 12, bottom: 12 },
       scrollBeyondLastLine: false,
       scrollbar: { alwaysConsumeMouseWheel: false, useShadows: false },

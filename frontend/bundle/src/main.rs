@@ -34,7 +34,9 @@ fn main() -> Result<()> {
         let wasm = cargo_target.join(WASM_TARGET).join(format!("web/warpschool_{name}.wasm"));
         step(name).reads(&wasm)?.makes(&bindings.join(format!("{name}.js")), || {
             eprintln!("Writing the bindings of {name}");
-            Bindgen::new().input_path(&wasm).out_name(name).web(true)?.typescript(false).generate(&bindings)
+            let mut bindgen = Bindgen::new();
+            bindgen.input_path(&wasm).out_name(name).web(true)?.typescript(false);
+            bindgen.remove_name_section(true).remove_producers_section(true).generate(&bindings)
         })?;
     }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use warpschool_api::{DeviceKind, Language, Report, TabCode, TabExercise, Verdict};
+use warpschool_api::{Language, Report, TabCode, TabExercise, Verdict};
 use warpschool_judge::{
     Code, Device, Exercise, ExerciseError, Prepared, Selection, SimulatorDevice, compare, confirm, execute,
     prepare,
@@ -46,10 +46,9 @@ pub async fn confirm_on_webgpu(
     exercise: &TabExercise,
     source: &str,
     simulated: Report,
+    large: bool,
 ) -> Result<Report, String> {
     let gpu = webgpu::open().await?;
-    // The large cases are there to be timed, and a software adapter's time says nothing.
-    let large = gpu.info().kind == DeviceKind::Gpu;
     let hardware = judge(exercise, large, Language::Wgsl, gpu.device(source)).await;
     match hardware.verdict {
         Verdict::NotJudged => Err(hardware.summary),

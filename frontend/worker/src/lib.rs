@@ -33,8 +33,8 @@ pub async fn answer(request: String) -> Result<String, JsError> {
         WorkerRequest::Simulate { exercise, code } => {
             WorkerReply::Judged(exercises::simulate(&exercise, code).await.into())
         }
-        WorkerRequest::Confirm { exercise, source, simulated } => {
-            exercises::confirm_on_webgpu(&exercise, &source, *simulated)
+        WorkerRequest::Confirm { exercise, source, simulated, large } => {
+            exercises::confirm_on_webgpu(&exercise, &source, *simulated, large)
                 .await
                 .map_or_else(WorkerReply::NoWebGpu, |report| WorkerReply::Judged(report.into()))
         }

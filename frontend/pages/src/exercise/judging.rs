@@ -76,11 +76,28 @@ impl Judge {
         Ok(*report)
     }
 
+    /// The verdict does not wait for the large cases. They are there to be timed, so only a real GPU gets them.
     async fn confirm_on_webgpu(self, simulated: Report, source: String) -> Outcome {
         self.runner.tell("Running on WebGPU…");
+        let outcome = self.on_webgpu(simulated.clone(), source.clone(), false).await;
+        let is_on_gpu = outcome.report.device.as_ref().is_some_and(|device| device.kind == DeviceKind::Gpu);
+        if !(is_on_gpu && outcome.report.passed()) {
+            return outcome;
+        }
+        self.runner.conclude(outcome);
+        self.runner.tell("Timing the large cases…");
+        self.on_webgpu(simulated, source, true).await
+    }
+
+    async fn on_webgpu(self, simulated: Report, source: String, large: bool) -> Outcome {
         let exercise = self.exercise.get_value();
-        match worker::ask(WorkerRequest::Confirm { exercise, source, simulated: simulated.clone().into() })
-            .await
+        match worker::ask(WorkerRequest::Confirm {
+            exercise,
+            source,
+            simulated: simulated.clone().into(),
+            large,
+        })
+        .await
         {
             Ok(WorkerReply::Judged(report)) => (*report).into(),
             Ok(WorkerReply::NoWebGpu(why)) => unconfirmed(simulated, &why),

@@ -64,11 +64,11 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
             {editor.view("Your code", Some(Callback::new(move |text| draft.edit(text))))}
         </section>
     };
-    let go_to = Callback::new(move |place| editor.go_to(&place));
+    let links = report::Links { go_to: Callback::new(move |place| editor.go_to(&place)), names_files: false };
     let details = move |outcome: Arc<Outcome>| {
         let success = outcome.report.passed().then(|| untrack(|| lesson.success()));
         let is_wgsl = language.get_untracked() == Language::Wgsl;
-        view! { {report::device(&outcome)} {success} {report::details(&outcome.report, is_wgsl, go_to)} }
+        view! { {report::device(&outcome)} {success} {report::details(&outcome.report, is_wgsl, links)} }
     };
     let result = report::pane(runner, "Passed", (move || runner.outcome.get().map(details)).into_any());
     let work = split("editor", Layout::Stacked, 54.0, code.into_any(), result);

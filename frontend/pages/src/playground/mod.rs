@@ -14,7 +14,7 @@ use warpschool_api::{BufferView, DeviceChoice, DeviceInfo, Language};
 use self::project::Workspace;
 use self::running::Session;
 use crate::editor::{Editor, Place};
-use crate::report;
+use crate::report::{self, Links};
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
 use crate::widgets::{counted, grouped, language_switch, set_title};
@@ -52,7 +52,11 @@ pub fn PlaygroundPage() -> impl IntoView {
         }
         editor.go_to(&place);
     });
-    let result = report::pane(runner, "Finished", results(session, workspace, editor, go_to));
+    let result = report::pane(
+        runner,
+        "Finished",
+        results(session, workspace, editor, Links { go_to, names_files: true }),
+    );
     split("code", Layout::SideBySide, 56.0, code.into_any(), result)
 }
 
@@ -122,28 +126,28 @@ fn shader_help() -> AnyView {
 }
 
 /// The result and the PTX, one at a time.
-fn results(session: Session, workspace: Workspace, editor: Editor, go_to: Callback<Place>) -> AnyView {
+fn results(session: Session, workspace: Workspace, editor: Editor, links: Links) -> AnyView {
     let wants_ptx = RwSignal::new(false);
     let is_wgsl = move || session.language.get() == Language::Wgsl;
     let shows_ptx = Memo::new(move |_| wants_ptx.get() && !is_wgsl());
     let choice = move |label, is_ptx: bool| {
         view! { <button aria-pressed=move || (shows_ptx.get() == is_ptx).to_string() on:click=move |_| wants_ptx.set(is_ptx)>{label}</button> }
     };
-    let outcome = move |show: fn(&Outcome, bool, Callback<Place>) -> AnyView| {
+    let outcome = move |show: fn(&Outcome, bool, Links) -> AnyView| {
         move || {
-            session.runner.outcome.get().map(|outcome: Arc<Outcome>| show(&outcome, untrack(is_wgsl), go_to))
+            session.runner.outcome.get().map(|outcome: Arc<Outcome>| show(&outcome, untrack(is_wgsl), links))
         }
     };
     view! {
         <div class="segments" role="group" aria-label="View" hidden=is_wgsl>{choice("Result", false)}{choice("PTX", true)}</div>
         <div class="stack" hidden=shows_ptx>
-            {outcome(|outcome, _, go_to| (report::device(outcome), report::problems(&outcome.report, go_to)).into_any())}
+            {outcome(|outcome, _, links| (report::device(outcome), report::problems(&outcome.report, links)).into_any())}
             <section aria-label="Output" hidden=move || !session.has_output.get()>
                 <h2>"Output"</h2>
                 <div class="terminal" tabindex="0"><pre class="output" node_ref=session.output></pre></div>
             </section>
             {move || buffers(&session.buffers.read())}
-            {outcome(|outcome, is_wgsl, go_to| report::counters(&outcome.report, is_wgsl, go_to).into_any())}
+            {outcome(|outcome, is_wgsl, links| report::counters(&outcome.report, is_wgsl, links).into_any())}
         </div>
         {move || shows_ptx.get().then(|| untrack(|| ptx::view(session, workspace, editor)))}
     }

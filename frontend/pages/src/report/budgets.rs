@@ -4,16 +4,15 @@ use leptos::prelude::*;
 use warpschool_api::BudgetReport;
 
 use super::problems::advice;
-use super::{line_link, rounded, section};
-use crate::editor::Place;
+use super::{Links, line_link, rounded, section};
 use crate::widgets::{icon, prose};
 
-pub fn view(budgets: &[BudgetReport], go_to: Callback<Place>) -> Option<AnyView> {
-    let items: Vec<_> = budgets.iter().map(|each| budget(each, go_to)).collect();
+pub fn view(budgets: &[BudgetReport], links: Links) -> Option<AnyView> {
+    let items: Vec<_> = budgets.iter().map(|each| budget(each, links)).collect();
     (!items.is_empty()).then(|| section("Budgets", view! { <ul class="rows">{items}</ul> }.into_any()))
 }
 
-fn budget(budget: &BudgetReport, go_to: Callback<Place>) -> AnyView {
+fn budget(budget: &BudgetReport, links: Links) -> AnyView {
     let (tone, word) = if budget.met { ("passed", "met") } else { ("failed", "missed") };
     let limit = match (budget.at_least.map(rounded), budget.at_most.map(rounded)) {
         (Some(least), Some(most)) if least == most => format!("exactly {most}"),
@@ -24,7 +23,7 @@ fn budget(budget: &BudgetReport, go_to: Callback<Place>) -> AnyView {
     let explanation = (!budget.met).then(|| {
         view! {
             <div class="row-body">
-                <p>{prose(&budget.message)}" "{budget.line.map(|line| line_link(None, line, go_to))}</p>
+                <p>{prose(&budget.message)}" "{budget.line.map(|line| line_link(None, line, links))}</p>
                 {budget.advice.as_deref().map(advice)}
             </div>
         }

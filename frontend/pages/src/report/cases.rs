@@ -1,17 +1,19 @@
 //! Each case, and for a wrong one what is wrong.
 
 use leptos::prelude::*;
-use warpschool_api::{CaseReport, CaseStatus, Mismatch};
+use warpschool_api::{CaseReport, CaseStatus, Mismatch, Report};
 
 use super::{element_map, section};
 use crate::widgets::{grouped, icon, prose};
 
-pub fn view(cases: &[CaseReport]) -> Option<AnyView> {
-    let first_failure = cases.iter().position(|case| case.status == CaseStatus::Failed);
-    // A picture of one element tells little, so the first telling one is open too.
+pub fn view(report: &Report) -> Option<AnyView> {
+    let cases = &report.cases;
+    // One case is open: the first with a telling picture, or else the first that no finding explains.
     let first_picture = cases.iter().position(|case| case.mismatches.iter().any(|each| each.elements() > 1));
-    let item = |(index, each)| case(each, [first_failure, first_picture].contains(&Some(index)));
-    let items: Vec<_> = cases.iter().enumerate().map(item).collect();
+    let first_failure = cases.iter().position(|case| case.status == CaseStatus::Failed);
+    let open = first_picture.or(first_failure.filter(|_| report.findings.is_empty()));
+    let items: Vec<_> =
+        cases.iter().enumerate().map(|(index, each)| case(each, open == Some(index))).collect();
     (!items.is_empty()).then(|| section("Cases", view! { <ul class="rows">{items}</ul> }.into_any()))
 }
 
@@ -37,8 +39,8 @@ fn case(case: &CaseReport, is_open: bool) -> AnyView {
             <details open=is_open>
                 <summary class="row">{heading}</summary>
                 <div class="row-body">
-                    {case.message.as_deref().map(|message| view! { <p>{prose(message)}</p> })}
                     {case.mismatches.iter().map(mismatch).collect_view()}
+                    {case.message.as_deref().map(|message| view! { <p>{prose(message)}</p> })}
                 </div>
             </details>
         </li>

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use warpschool_api::{Counters, LaunchReport, Report};
 
-use super::{line_link, rounded, section};
-use crate::editor::Place;
+use super::{Links, line_link, rounded, section};
 use crate::widgets::{grouped, table};
 
 /// The most launches that the table lists.
@@ -25,7 +24,7 @@ const COLUMNS: [Column; 7] = [
     ("Atomics", |counters| counters.global_atomics + counters.shared_atomics),
 ];
 
-pub fn view(report: &Report, is_wgsl: bool, go_to: Callback<Place>) -> Option<AnyView> {
+pub fn view(report: &Report, is_wgsl: bool, links: Links) -> Option<AnyView> {
     let featured = report.cases.iter().find(|case| Some(&case.name) == report.featured_case.as_ref());
     let total = match (featured, &report.program) {
         (Some(case), _) => case.counters.clone(),
@@ -40,7 +39,7 @@ pub fn view(report: &Report, is_wgsl: bool, go_to: Callback<Place>) -> Option<An
 
     let lines = report.launches.iter().flat_map(|launch| &launch.lines);
     let lines = sums(lines.map(|line| ((line.file.as_deref(), line.line), &line.counters)));
-    let lines = lines.into_iter().map(|((file, line), counters)| (line_link(file, line, go_to), counters));
+    let lines = lines.into_iter().map(|((file, line), counters)| (line_link(file, line, links), counters));
     let buffers = report.launches.iter().flat_map(|launch| &launch.buffers);
     let buffers = sums(buffers.map(|buffer| (&buffer.name, &buffer.counters)));
     let buffers = buffers.into_iter().map(|(name, counters)| (code(name), counters));

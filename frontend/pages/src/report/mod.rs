@@ -15,6 +15,14 @@ use crate::editor::Place;
 use crate::runner::{Outcome, Runner};
 use crate::widgets::{icon, prose};
 
+/// How a report points into the user's code.
+#[derive(Clone, Copy)]
+pub struct Links {
+    pub go_to: Callback<Place>,
+    /// The user sees files by name. An exercise's one file has none.
+    pub names_files: bool,
+}
+
 /// The status line, and below it `body`.
 pub fn pane(runner: Runner, success: &'static str, body: AnyView) -> AnyView {
     let frame = NodeRef::<Section>::new();
@@ -53,14 +61,14 @@ pub fn device(outcome: &Outcome) -> Option<AnyView> {
 }
 
 /// An exercise's result, the most urgent first.
-pub fn details(report: &Report, is_wgsl: bool, go_to: Callback<Place>) -> AnyView {
+pub fn details(report: &Report, is_wgsl: bool, links: Links) -> AnyView {
     let printed = (!report.printed.is_empty())
         .then(|| section("Output", view! { <pre class="output">{report.printed.clone()}</pre> }.into_any()));
-    let budgets = budgets::view(&report.budgets, go_to);
-    let cases = cases::view(&report.cases);
+    let budgets = budgets::view(&report.budgets, links);
+    let cases = cases::view(report);
     let is_over_budget = report.budgets.iter().any(|budget| !budget.met);
     let (first, second) = if is_over_budget { (budgets, cases) } else { (cases, budgets) };
-    view! { {problems(report, go_to)} {first} {second} {printed} {counters(report, is_wgsl, go_to)} }
+    view! { {problems(report, links)} {first} {second} {printed} {counters(report, is_wgsl, links)} }
         .into_any()
 }
 
@@ -72,13 +80,16 @@ pub fn section(title: &'static str, body: AnyView) -> AnyView {
 }
 
 /// A button that takes the editor to a place.
-fn link_to(place: Place, label: String, go_to: Callback<Place>) -> AnyView {
-    view! { <button class="link" on:click=move |_| go_to.run(place.clone())>{label}</button> }.into_any()
+fn link_to(place: Place, label: String, links: Links) -> AnyView {
+    view! { <button class="link" on:click=move |_| links.go_to.run(place.clone())>{label}</button> }
+        .into_any()
 }
 
-fn line_link(file: Option<&str>, line: u32, go_to: Callback<Place>) -> AnyView {
-    let label = file.map_or_else(|| format!("Line {line}"), |file| format!("{file}:{line}"));
-    link_to(Place { file: file.map(str::to_owned), line, column: 1 }, label, go_to)
+fn line_link(file: Option<&str>, line: u32, links: Links) -> AnyView {
+    let label = file
+        .filter(|_| links.names_files)
+        .map_or_else(|| format!("Line {line}"), |file| format!("{file}:{line}"));
+    link_to(Place { file: file.map(str::to_owned), line, column: 1 }, label, links)
 }
 
 /// A figure with no more than two decimals.

@@ -3,15 +3,15 @@
 use leptos::prelude::*;
 use warpschool_api::{Diagnostic, Finding, FindingKind, Report, Severity};
 
-use super::{line_link, link_to, section};
+use super::{Links, line_link, link_to, section};
 use crate::editor::Place;
 use crate::widgets::{counted, icon, prose};
 
-pub fn view(report: &Report, go_to: Callback<Place>) -> Option<AnyView> {
-    let diagnostics = report.diagnostics.iter().map(|each| (each.severity, diagnostic(each, go_to)));
-    let findings = report.findings.iter().map(|each| (each.severity, finding(each, go_to)));
+pub fn view(report: &Report, links: Links) -> Option<AnyView> {
+    let diagnostics = report.diagnostics.iter().map(|each| (each.severity, diagnostic(each, links)));
+    let findings = report.findings.iter().map(|each| (each.severity, finding(each, links)));
     let crash = report.program.as_ref().and_then(|program| program.crash.as_ref()).map(|crash| {
-        let places = crash.line.map(|line| line_link(crash.file.as_deref(), line, go_to)).into_any();
+        let places = crash.line.map(|line| line_link(crash.file.as_deref(), line, links)).into_any();
         let body = view! { <p>{format!("The host code ended with {}.", crash.signal)}</p> }.into_any();
         (Severity::Error, problem(Severity::Error, "Crash", places, body))
     });
@@ -21,24 +21,24 @@ pub fn view(report: &Report, go_to: Callback<Place>) -> Option<AnyView> {
     (!items.is_empty()).then(|| section("Problems", view! { <ul class="cards">{items}</ul> }.into_any()))
 }
 
-fn diagnostic(diagnostic: &Diagnostic, go_to: Callback<Place>) -> AnyView {
+fn diagnostic(diagnostic: &Diagnostic, links: Links) -> AnyView {
     let place = diagnostic.span.map(|span| {
-        let label = match &diagnostic.file {
+        let label = match diagnostic.file.as_ref().filter(|_| links.names_files) {
             Some(file) => format!("{file}:{}:{}", span.line, span.column),
             None => format!("Line {}, column {}", span.line, span.column),
         };
-        link_to(Place { file: diagnostic.file.clone(), line: span.line, column: span.column }, label, go_to)
+        link_to(Place { file: diagnostic.file.clone(), line: span.line, column: span.column }, label, links)
     });
     let title = if diagnostic.severity == Severity::Error { "Compile error" } else { "Compiler" };
     let body = view! { <p class="verbatim">{prose(&diagnostic.message)}</p> };
     problem(diagnostic.severity, title, place.into_any(), body.into_any())
 }
 
-fn finding(finding: &Finding, go_to: Callback<Place>) -> AnyView {
+fn finding(finding: &Finding, links: Links) -> AnyView {
     let other_line = finding.other_line.filter(|&other| Some(other) != finding.line);
     let lines = finding.line.into_iter().chain(other_line);
     let places = view! {
-        {lines.map(|line| line_link(finding.file.as_deref(), line, go_to)).collect_view()}
+        {lines.map(|line| line_link(finding.file.as_deref(), line, links)).collect_view()}
         {(finding.count > 1).then(|| view! { <span class="muted">{counted(finding.count, "time")}</span> })}
     };
     let body = view! { <p>{prose(&finding.message)}</p>{finding.advice.as_deref().map(advice)} };
