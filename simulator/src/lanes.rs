@@ -80,7 +80,8 @@ pub fn union(word: impl Fn(usize) -> u32) -> u32 {
     for lane in 0..WARP_SIZE {
         bits |= word(lane);
     }
-    bits
+    // Seeing this compared with zero, Rust 1.96's LLVM makes a vector test that it cannot emit for wasm.
+    if cfg!(target_arch = "wasm32") { std::hint::black_box(bits) } else { bits }
 }
 
 /// The least and the greatest word.
