@@ -25,10 +25,9 @@ impl SetBytes {
     /// Lengthens the memory by bytes that are set.
     pub fn grow(&mut self, len: usize) {
         let old = std::mem::replace(&mut self.len, len);
-        if !self.bits.is_empty() {
+        if len > old && !self.bits.is_empty() {
             self.bits.resize(len.div_ceil(64), 0);
-            self.unset_count += len - old;
-            self.mark(old..len, true);
+            words_of(old..len).for_each(|(index, mask)| self.bits[index] |= mask);
         }
     }
 
