@@ -161,8 +161,9 @@
 #define LOAD_HALF(...) __READABLE(__LOAD_HALF, __VA_ARGS__)
 #define __STORE_HALF_TO(space, Ty, f, N, count, stride, mode) \
     __FN void f(Ty##N a, size_t at, space half* p) { \
-        __COMPONENTS(count, ((space ushort*)p)[at * stride + i] = \
-            __PTX(ushort, "h", "cvt." #mode ".f16.f64", "d", (double)((Ty*)&a)[i])) \
+        __COMPONENTS(count, ((space ushort*)p)[at * stride + i] = __builtin_choose_expr(sizeof(Ty) == 4, \
+            __PTX(ushort, "h", "cvt." #mode ".f16.f32", "f", (float)((Ty*)&a)[i]), \
+            __PTX(ushort, "h", "cvt." #mode ".f16.f64", "d", (double)((Ty*)&a)[i]))) \
     }
 #define __STORE_HALF(Ty, Si, Un, ...) __WRITABLE(__STORE_HALF_TO, Ty, __VA_ARGS__)
 #define STORE_HALF(...) __FLOATS(__STORE_HALF, __VA_ARGS__)
