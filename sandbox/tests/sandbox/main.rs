@@ -18,5 +18,9 @@ static SANDBOX: LazyLock<Sandbox> = LazyLock::new(|| Sandbox::new(Toolchain::fin
 fn the_runner_holds_no_reference_or_solution() {
     let contents = String::from_utf8_lossy(&RUNNER);
     assert!(contents.contains("warpschool_simulator"), "without its symbols, this test would see nothing");
-    assert!(!contents.contains("warpschool_kernels") && !contents.contains("BEGIN SOLUTION"));
+    // The linker lists an object file's name even where it has dropped all of that file's code.
+    let is_object_name = |text: &str| text.starts_with("warpschool_kernels.") && text.contains("-cgu.");
+    let mut texts = contents.split('\0').filter(|text| !is_object_name(text));
+    assert_eq!(texts.find(|text| text.contains("warpschool_kernels") || text.contains("kernels/src/")), None);
+    assert!(!contents.contains("BEGIN SOLUTION"));
 }
