@@ -90,9 +90,7 @@ fn prepare_case(
     let name = &exercise.definition.reference;
     let error =
         |problem: String| exercise.file.error(name, format!("for \"{}\", {problem}", case.name.get_ref()));
-    let reference = warpschool_kernels::reference(name.get_ref());
-    let mut results =
-        reference.ok_or_else(|| error("the reference is unknown".into()))?(&inputs).map_err(error)?;
+    let mut results = warpschool_kernels::call(name.get_ref(), &inputs).map_err(error)?;
     for (buffer, expectation) in plan.buffers.iter().zip(&mut expectations) {
         if buffer.role.is_result() {
             expectation.values = expected(buffer, results.remove(buffer.name.as_str())).map_err(error)?;

@@ -1,7 +1,9 @@
 //! Watson and Lovelock's Daisyworld (1983) on a map: white and black daisies compete for bare ground, and
 //! their colour sets the temperature at which they grow.
 
-use crate::{Inputs, Results};
+use crate::{Functions, Inputs, Results, parallel};
+
+pub const FUNCTIONS: Functions = &[("daisyworld", run)];
 
 const SOLAR_FLUX: f64 = 917.0;
 const STEFAN_BOLTZMANN: f64 = 5.670_374e-8;
@@ -63,11 +65,11 @@ fn step(map: &[Covers], width: usize, luminosity: f64) -> Vec<Covers> {
             cover + TIME_STEP * (growth[species] + SPREAD_RATE * laplacian)
         })
     };
-    (0..map.len()).map(cell).collect()
+    parallel::map(map.len(), cell)
 }
 
 /// Advances `white` and `black` in place by `steps` steps.
-pub fn run(inputs: &Inputs) -> Results {
+fn run(inputs: &Inputs) -> Results {
     let (width, height, luminosity) =
         (inputs.size("width")?, inputs.size("height")?, inputs.number("luminosity")?);
     let (white, black) =

@@ -1,62 +1,75 @@
 //! The Foundations exercises.
 
-use crate::{Inputs, Results};
+use crate::{Functions, Inputs, Results};
+
+pub const FUNCTIONS: Functions = &[
+    ("block_reverse", block_reverse),
+    ("block_sums", block_sums),
+    ("difference", difference),
+    ("histogram", histogram),
+    ("image_invert", image_invert),
+    ("matmul", matmul),
+    ("relu", relu),
+    ("saxpy", saxpy),
+    ("vector_add", vector_add),
+    ("window_sum", window_sum),
+];
 
 fn result(name: &'static str, values: impl IntoIterator<Item = f64>) -> Results {
     Ok([(name, values.into_iter().collect())].into())
 }
 
-pub fn vector_add(inputs: &Inputs) -> Results {
+fn vector_add(inputs: &Inputs) -> Results {
     let n = inputs.size("n")?;
     let (a, b) = (inputs.buffer("a", &[n])?, inputs.buffer("b", &[n])?);
     result("c", (0..n).map(|i| a[i] + b[i]))
 }
 
-pub fn saxpy(inputs: &Inputs) -> Results {
+fn saxpy(inputs: &Inputs) -> Results {
     let (n, a) = (inputs.size("n")?, inputs.number("a")?);
     let (x, y) = (inputs.buffer("x", &[n])?, inputs.buffer("y", &[n])?);
     result("y", (0..n).map(|i| a * x[i] + y[i]))
 }
 
 /// The `n` steps between `n + 1` samples.
-pub fn difference(inputs: &Inputs) -> Results {
+fn difference(inputs: &Inputs) -> Results {
     let n = inputs.size("n")?;
     let samples = inputs.buffer("samples", &[n + 1])?;
     result("steps", (0..n).map(|i| samples[i + 1] - samples[i]))
 }
 
 /// In place. Rows lie `pitch` apart, and the padding after each stays as it is.
-pub fn image_invert(inputs: &Inputs) -> Results {
+fn image_invert(inputs: &Inputs) -> Results {
     let (width, height, pitch) = (inputs.size("width")?, inputs.size("height")?, inputs.size("pitch")?);
     let image = inputs.buffer("image", &[height, pitch])?;
     result("image", (0..height * pitch).map(|i| if i % pitch < width { 1.0 - image[i] } else { image[i] }))
 }
 
-pub fn relu(inputs: &Inputs) -> Results {
+fn relu(inputs: &Inputs) -> Results {
     let x = inputs.buffer("x", &[inputs.size("n")?])?;
     result("y", x.iter().map(|x| x.max(0.0)))
 }
 
 /// In place: each run of `block` elements, and the shorter one at the end, is reversed.
-pub fn block_reverse(inputs: &Inputs) -> Results {
+fn block_reverse(inputs: &Inputs) -> Results {
     let data = inputs.buffer("data", &[inputs.size("n")?])?;
     result("data", data.chunks(inputs.size("block")?).flat_map(|run| run.iter().rev().copied()))
 }
 
 /// Each element's sum with the `radius` elements on either side. Beyond the ends lie zeros.
-pub fn window_sum(inputs: &Inputs) -> Results {
+fn window_sum(inputs: &Inputs) -> Results {
     let (n, radius) = (inputs.size("n")?, inputs.size("radius")?);
     let x = inputs.buffer("x", &[n])?;
     result("y", (0..n).map(|i| x[i.saturating_sub(radius)..n.min(i + radius + 1)].iter().sum()))
 }
 
-pub fn block_sums(inputs: &Inputs) -> Results {
+fn block_sums(inputs: &Inputs) -> Results {
     let x = inputs.buffer("x", &[inputs.size("n")?])?;
     result("sums", x.chunks(inputs.size("block")?).map(|run| run.iter().sum()))
 }
 
 /// Counts values from 0 to 255 in 64 bins, each four wide.
-pub fn histogram(inputs: &Inputs) -> Results {
+fn histogram(inputs: &Inputs) -> Results {
     let mut bins = [0.0; 64];
     for &value in inputs.buffer("values", &[inputs.size("n")?])? {
         if !(0.0..256.0).contains(&value) {
@@ -68,7 +81,7 @@ pub fn histogram(inputs: &Inputs) -> Results {
 }
 
 /// C (m × n) = A (m × k) times B (k × n), each stored row by row.
-pub fn matmul(inputs: &Inputs) -> Results {
+fn matmul(inputs: &Inputs) -> Results {
     let (m, n, k) = (inputs.size("m")?, inputs.size("n")?, inputs.size("k")?);
     let (a, b) = (inputs.buffer("a", &[m, k])?, inputs.buffer("b", &[k, n])?);
     // A row of C is a weighted sum of the rows of B. This order reads memory in sequence.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 pub struct Inputs {
     pub parameters: BTreeMap<String, f64>,
     pub buffers: BTreeMap<String, Vec<f64>>,
+    /// For a generator. It follows from the case's name and, in a hidden case, from the secret.
+    pub seed: u32,
 }
 
 impl Inputs {
@@ -42,6 +44,7 @@ impl Inputs {
         Self {
             parameters: parameters.iter().map(|&(name, value)| (name.into(), value)).collect(),
             buffers: buffers.iter().map(|&(name, values)| (name.into(), values.into())).collect(),
+            seed: 1,
         }
     }
 }

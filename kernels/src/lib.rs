@@ -1,9 +1,10 @@
-//! The CPU references of the built-in lessons, in `f64` and written to be read, and the generator of their
+//! The CPU references of the built-in lessons, in `f64` and written to be read, and the generators of their
 //! test data. Transcendental functions come from `libm`, so every platform gives the same bits.
 
 mod daisyworld;
 mod foundations;
 mod inputs;
+mod parallel;
 mod random;
 
 use std::collections::BTreeMap;
@@ -11,30 +12,33 @@ use std::collections::BTreeMap;
 pub use inputs::Inputs;
 pub use random::Random;
 
-/// Each result buffer by name, or what is wrong with the inputs.
+/// Buffers or figures by name, or what is wrong with the inputs.
 pub type Results = Result<BTreeMap<&'static str, Vec<f64>>, String>;
 
-pub type Reference = fn(&Inputs) -> Results;
+/// A lesson's references, generators and measures. Exercise folders name them, so a name stays for good.
+type Functions = &'static [(&'static str, fn(&Inputs) -> Results)];
 
-/// Exercise folders name these, so a name stays for good.
-const REFERENCES: &[(&str, Reference)] = &[
-    ("block_reverse", foundations::block_reverse),
-    ("block_sums", foundations::block_sums),
-    ("daisyworld", daisyworld::run),
-    ("difference", foundations::difference),
-    ("histogram", foundations::histogram),
-    ("image_invert", foundations::image_invert),
-    ("matmul", foundations::matmul),
-    ("relu", foundations::relu),
-    ("saxpy", foundations::saxpy),
-    ("vector_add", foundations::vector_add),
-    ("window_sum", foundations::window_sum),
+#[rustfmt::skip]
+const LESSONS: &[Functions] = &[
+    daisyworld::FUNCTIONS,
+    foundations::FUNCTIONS,
 ];
 
-pub fn reference(name: &str) -> Option<Reference> {
-    REFERENCES.iter().find(|(known, _)| *known == name).map(|&(_, reference)| reference)
+pub fn call(name: &str, inputs: &Inputs) -> Results {
+    let found = LESSONS.iter().copied().flatten().find(|(known, _)| *known == name);
+    found.ok_or_else(|| format!("no built-in function is named `{name}`"))?.1(inputs)
 }
 
-pub fn reference_names() -> impl Iterator<Item = &'static str> {
-    REFERENCES.iter().map(|&(name, _)| name)
+pub fn names() -> Vec<&'static str> {
+    LESSONS.iter().copied().flatten().map(|&(name, _)| name).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_two_functions_share_a_name() {
+        let mut names = super::names();
+        names.sort_unstable();
+        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+    }
 }

@@ -9,7 +9,8 @@ impl Random {
         Self { state: seed }
     }
 
-    fn step(&mut self) -> u32 {
+    /// The next state.
+    pub fn step(&mut self) -> u32 {
         self.state = self.state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         self.state
     }

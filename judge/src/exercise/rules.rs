@@ -23,8 +23,8 @@ pub(super) fn check(exercise: &Exercise) -> Result<(), ExerciseError> {
     let evaluator = Evaluator::new(file);
     check_counts(exercise)?;
     check_names(exercise, &evaluator)?;
-    if warpschool_kernels::reference(definition.reference.get_ref()).is_none() {
-        let known = warpschool_kernels::reference_names().collect::<Vec<_>>().join(", ");
+    if !warpschool_kernels::names().contains(&definition.reference.get_ref().as_str()) {
+        let known = warpschool_kernels::names().join(", ");
         return Err(
             file.error(&definition.reference, format!("there is no such reference; use one of {known}"))
         );
