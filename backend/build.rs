@@ -13,6 +13,7 @@ fn main() {
         env::var_os("CARGO_TARGET_DIR").map_or_else(|| root.join("target"), |named| root.join(named));
     let source = [
         table("LESSONS", &root.join("lessons"), &[""]),
+        table("REFERENCES", &root.join("kernels/src"), &[""]),
         table("WEB", &root.join("target/web"), &["index.html", "index.html.br", "index.html.gz", "assets"]),
         table("RUNNER", &target.join("release"), &["warpschool-runner"]),
     ];

@@ -6,6 +6,7 @@
 //! | `GET /api/openapi.json` | | The OpenAPI document |
 //! | `GET /api/capabilities` | | [`Capabilities`] |
 //! | `GET /api/catalogue` | | [`Catalogue`](crate::Catalogue) |
+//! | `GET /api/lessons/{id}` | | [`Chapter`](crate::Chapter) |
 //! | `GET /api/exercises/{id}` | | [`ExerciseView`](crate::ExerciseView) |
 //! | `POST /api/compile` | [`CompileRequest`] | [`Compiled`] |
 //! | `POST /api/exercises/{id}/runs` | [`RunRequest`] | [`Run`], once it has ended |
@@ -60,13 +61,16 @@ impl Compiled {
 }
 
 /// The two builds of one source.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Ptx {
     /// Unoptimised, with debug data: for findings.
     pub check: String,
     /// Optimised, with line numbers: for counters.
     pub profile: String,
+    /// What ptxas gives each thread of the optimised kernels, by symbol.
+    #[serde(default)]
+    pub registers: BTreeMap<String, u32>,
 }
 
 /// Where on the server code runs.

@@ -1,5 +1,7 @@
 //! Plain data that crosses a boundary: between tab and server, page and worker, jail and host.
 
+mod chapter;
+pub mod cost;
 mod counters;
 mod diagnostic;
 mod exercise;
@@ -11,6 +13,7 @@ mod program;
 mod report;
 mod worker;
 
+pub use chapter::*;
 pub use counters::*;
 pub use diagnostic::*;
 pub use exercise::*;

@@ -204,6 +204,10 @@ pub struct Traffic {
     pub uploaded_bytes: u64,
     pub downloads: u64,
     pub downloaded_bytes: u64,
+    /// A simulated program's own, of any kind of CUDA memory.
+    pub allocations: u64,
+    /// The most device and managed memory that a simulated program held at once.
+    pub peak_allocated_bytes: u64,
 }
 
 /// How one buffer differs from what it should hold.

@@ -48,7 +48,15 @@ pub struct TabExercise {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TabCode {
     Wgsl(String),
-    Compiled(Language, Ptx),
+    Compiled { language: Language, source: String, ptx: Ptx },
+}
+
+impl TabCode {
+    pub fn source(&self) -> &str {
+        match self {
+            Self::Wgsl(source) | Self::Compiled { source, .. } => source,
+        }
+    }
 }
 
 /// A buffer as a shader of the playground left it.

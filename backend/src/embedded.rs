@@ -8,8 +8,11 @@ use warpschool_sandbox::toolchain::Toolchain;
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 pub fn course() -> Result<Course> {
-    let files = LESSONS.iter().map(|&(path, bytes)| (path.into(), bytes.into())).collect();
-    Course::load(&files).context("a built-in lesson is broken")
+    let files =
+        |table: &[(&str, &[u8])]| table.iter().map(|&(path, bytes)| (path.into(), bytes.into())).collect();
+    Course::load(&files(LESSONS))
+        .and_then(|course| course.with_references(&files(REFERENCES)))
+        .context("a built-in lesson is broken")
 }
 
 pub fn sandbox() -> Result<Sandbox> {

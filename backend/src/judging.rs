@@ -63,19 +63,18 @@ pub fn judge(
         Language::Cuda | Language::OpenCl => {
             match compiled.map_or_else(|| sandbox.compile(language, &source, cancel), Ok)? {
                 Compiled { diagnostics, ptx: None } => return Ok(Report::compile_error(diagnostics)),
-                Compiled { diagnostics, ptx: Some(ptx) } => {
-                    (Code::Ptx { language, check: ptx.check, profile: Some(ptx.profile) }, diagnostics)
-                }
+                Compiled { diagnostics, ptx: Some(ptx) } => (Code::compiled(language, ptx), diagnostics),
             }
         }
     };
     let prepared = prepare(content.exercise(), selection)?;
-    let mut report = compare(&prepared, language, &sandbox.simulate(&code, prepared.plan(), cancel)?);
+    let plan = prepared.plan().for_answer(&source);
+    let mut report = compare(&prepared, language, &sandbox.simulate(&code, &plan, cancel)?);
     report.diagnostics.extend(warnings);
 
     let Some(hardware) = hardware.filter(|_| report.passed()) else { return Ok(report) };
     let prepared = prepare(content.exercise(), Selection { large: true, ..selection })?;
-    let execution = sandbox.run_on(hardware, &source, &code, prepared.plan(), cancel)?;
+    let execution = sandbox.run_on(hardware, &source, &code, &prepared.plan().for_answer(&source), cancel)?;
     Ok(confirm(report, compare(&prepared, language, &execution)))
 }
 

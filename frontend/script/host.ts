@@ -2,6 +2,8 @@
 
 import type { Editor, EditorEvents } from "./editor.ts";
 
+export { mountChart } from "./charts/index.ts";
+
 function startWorker(file: string): Worker {
   return new Worker(new URL(file, import.meta.url), { type: "module" });
 }

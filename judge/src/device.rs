@@ -1,5 +1,5 @@
 use serde::{Deserialize, Serialize};
-use warpschool_api::{DeviceInfo, Diagnostic, Finding, LaunchReport};
+use warpschool_api::{BufferCounters, DeviceInfo, Diagnostic, Finding, LaunchReport};
 
 use crate::{BufferPlan, Plan, Signature};
 
@@ -51,6 +51,8 @@ pub enum Argument {
 #[derive(Debug, Clone, Default)]
 pub struct Launched {
     pub report: LaunchReport,
+    /// The buffers' counters under the signature's names, whatever the student called them.
+    pub parameters: Vec<BufferCounters>,
     pub findings: Vec<Finding>,
     pub printed: String,
     /// The kernel ended early, for a reason that is among the findings.

@@ -12,6 +12,8 @@ mod engine;
 mod execute;
 #[cfg(feature = "grading")]
 mod exercise;
+#[cfg(feature = "grading")]
+mod generate;
 #[cfg(feature = "lessons")]
 mod lessons;
 mod plan;
@@ -29,10 +31,10 @@ pub use execute::execute;
 #[cfg(feature = "grading")]
 pub use exercise::{Exercise, ExerciseError, Files};
 #[cfg(feature = "lessons")]
-pub use lessons::{Check, Content, Course, read_folder, validate};
+pub use lessons::{Benchmark, Check, Content, Course, Lesson, read_folder, validate};
 pub use plan::*;
 #[cfg(feature = "grading")]
-pub use prepare::{Prepared, Selection, prepare};
+pub use prepare::{Prepared, Selection, Workload, prepare};
 pub use signature::{Parameter, Passing, Signature};
 pub use totals::Totals;
 pub use value::*;

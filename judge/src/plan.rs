@@ -1,11 +1,12 @@
 //! What *execute* is given and what it gives back. Both cross the jail's wall, so they are plain data, and
 //! neither holds an expected value.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use warpschool_api::{DeviceInfo, Finding, LaunchReport, Traffic};
+use warpschool_api::{BufferCounters, DeviceInfo, Finding, LaunchReport, Traffic};
 
 use crate::{DeviceError, Scalar, Signature, Totals, Value};
 
@@ -14,11 +15,30 @@ pub struct Plan {
     pub kernels: Vec<Signature>,
     /// The host script, run once for each case.
     pub script: String,
+    /// The script comes from the answer, by [`Plan::for_answer`], and its errors are the student's.
+    pub is_students_script: bool,
     /// The script, not the judge, moves inputs to the device and results back.
     pub manual_transfers: bool,
     /// The warp instructions that a simulator grants each case.
     pub instruction_budget: u64,
     pub cases: Vec<CasePlan>,
+}
+
+impl Plan {
+    pub const SCRIPT_OPENING: &str = "/* HOST SCRIPT";
+
+    /// The plan to execute for this source. Empty lines before its script keep the source's line numbers.
+    pub fn for_answer(&self, source: &str) -> Cow<'_, Self> {
+        if !self.is_students_script {
+            return Cow::Borrowed(self);
+        }
+        let opening = source.to_ascii_uppercase().find(Self::SCRIPT_OPENING);
+        let script = opening.and_then(|start| {
+            let (script, _) = source[start + Self::SCRIPT_OPENING.len()..].split_once("*/")?;
+            Some(format!("{} {script}", "\n".repeat(source[..start].matches('\n').count())))
+        });
+        Cow::Owned(Self { script: script.unwrap_or_default(), ..self.clone() })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -103,6 +123,7 @@ pub struct CaseRun {
     /// The first [`CaseRun::LISTED_LAUNCHES`].
     pub launches: Vec<LaunchReport>,
     pub totals: Totals,
+    pub kernels: BTreeMap<String, Totals>,
     pub traffic: Traffic,
     pub printed: String,
     /// The kernels' time by the device's own clock.
@@ -117,9 +138,11 @@ impl CaseRun {
     pub const LISTED_LAUNCHES: usize = 32;
     pub const PRINTED_BYTES: usize = 16 * 1024;
 
-    pub fn add_launch(&mut self, launch: LaunchReport) {
+    /// `parameters` has the buffers' counters under the names in the kernel's signature.
+    pub fn add_launch(&mut self, launch: LaunchReport, parameters: &[BufferCounters]) {
         self.traffic.launches += 1;
-        self.totals.add(&launch);
+        self.totals.add(&launch, parameters);
+        self.kernels.entry(launch.kernel.clone()).or_default().add(&launch, parameters);
         if self.launches.len() < Self::LISTED_LAUNCHES {
             self.launches.push(launch);
         }

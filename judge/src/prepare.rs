@@ -1,11 +1,11 @@
 //! Makes each case's inputs, and the values that the reference expects from them.
 
-use serde_bytes::ByteBuf;
-use warpschool_kernels::{Inputs, Random};
+use warpschool_kernels::Inputs;
 
-use crate::exercise::evaluate::{Evaluator, Variables};
-use crate::exercise::format::{Buffer, Case, Fill};
-use crate::{BufferPlan, CasePlan, Exercise, ExerciseError, Plan, Scalar};
+use crate::exercise::evaluate::Evaluator;
+use crate::exercise::format::{Case, Comparator};
+use crate::generate::{Generated, checked, generate};
+use crate::{BufferPlan, CasePlan, Exercise, ExerciseError, Plan};
 
 /// Which cases to run. The visible ones always do.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -31,6 +31,8 @@ pub(crate) struct PreparedCase {
     pub case: Case,
     pub concealed: bool,
     pub buffers: Vec<Expectation>,
+    /// Kept where a residual needs them.
+    pub inputs: Option<Inputs>,
 }
 
 #[derive(Debug, Clone)]
@@ -38,6 +40,8 @@ pub(crate) struct Expectation {
     pub shape: Vec<u64>,
     /// Empty for a buffer that is no result.
     pub values: Vec<f64>,
+    /// Empty but for a statistical comparison.
+    pub standard_errors: Vec<f64>,
 }
 
 impl Prepared {
@@ -52,10 +56,10 @@ pub fn prepare(exercise: &Exercise, selection: Selection) -> Result<Prepared, Ex
     for case in exercise.cases() {
         let secret = if case.hidden { selection.secret } else { Some(0) };
         let Some(secret) = secret.filter(|_| selection.large || !case.large) else { continue };
-        let (case_plan, buffers) = prepare_case(exercise, &evaluator, case, secret)?;
+        let (case_plan, buffers, inputs) = prepare_case(exercise, &evaluator, case, secret)?;
         plan.cases.push(case_plan);
         let concealed = case.hidden && !selection.reveal_hidden;
-        cases.push(PreparedCase { case: case.clone(), concealed, buffers });
+        cases.push(PreparedCase { case: case.clone(), concealed, buffers, inputs });
     }
     Ok(Prepared { exercise: exercise.clone(), plan, cases })
 }
@@ -65,85 +69,51 @@ fn prepare_case(
     evaluator: &Evaluator,
     case: &Case,
     secret: u64,
-) -> Result<(CasePlan, Vec<Expectation>), ExerciseError> {
-    let mut plan = CasePlan { parameters: exercise.parameters(case), buffers: Vec::new() };
-    let mut expectations = Vec::new();
-    let mut inputs = Inputs::default();
-    inputs.parameters.extend(plan.parameters.iter().map(|(name, value)| (name.clone(), value.to_f64())));
-    for (name, buffer) in &exercise.definition.buffers {
-        let Buffer { scalar, role, ref shape, ref fill, .. } = *buffer.get_ref();
-        let shape = evaluator.shape(shape, &plan.parameters)?;
-        let elements: u64 = shape.iter().product();
-        let mut contents = None;
-        if let Some(fill) = fill {
-            let mut random = Random::new(seed(secret, case.name.get_ref(), name));
-            let values = generate(fill, elements as usize, scalar, &mut random, evaluator, &plan.parameters)?;
-            let words: Vec<[u8; 4]> = values.into_iter().map(|value| scalar.encode(value)).collect();
-            // The reference sees exactly what the kernel will.
-            inputs.buffers.insert(name.clone(), words.iter().map(|&word| scalar.decode(word)).collect());
-            contents = Some(ByteBuf::from(words.into_flattened()));
-        }
-        plan.buffers.push(BufferPlan { name: name.clone(), scalar, role, elements, contents });
-        expectations.push(Expectation { shape, values: Vec::new() });
-    }
-
+) -> Result<(CasePlan, Vec<Expectation>, Option<Inputs>), ExerciseError> {
+    let Generated { plan, shapes, inputs } = generate(exercise, evaluator, case, secret)?;
     let name = &exercise.definition.reference;
     let error =
         |problem: String| exercise.file.error(name, format!("for \"{}\", {problem}", case.name.get_ref()));
-    let mut results = warpschool_kernels::call(name.get_ref(), &inputs).map_err(error)?;
-    for (buffer, expectation) in plan.buffers.iter().zip(&mut expectations) {
+    let results = warpschool_kernels::call(name.get_ref(), &inputs).map_err(error)?;
+    let declared = exercise.definition.buffers.values().map(|buffer| buffer.get_ref());
+    let mut expectations = Vec::new();
+    for ((buffer, shape), declared) in plan.buffers.iter().zip(shapes).zip(declared.clone()) {
+        let mut expectation = Expectation { shape, values: Vec::new(), standard_errors: Vec::new() };
+        if let Some(Comparator::StandardErrors(_)) = declared.compare {
+            let errors = BufferPlan { name: format!("{}_error", buffer.name), contents: None, ..*buffer };
+            let values = results.get(errors.name.as_str()).cloned();
+            expectation.standard_errors = checked("reference", &errors, values, false).map_err(error)?;
+        }
         if buffer.role.is_result() {
-            expectation.values = expected(buffer, results.remove(buffer.name.as_str())).map_err(error)?;
+            let values = results.get(buffer.name.as_str()).cloned();
+            expectation.values = checked("reference", buffer, values, declared.masked).map_err(error)?;
         }
+        expectations.push(expectation);
     }
-    Ok((plan, expectations))
+    let is_measured = declared.clone().any(|it| matches!(it.compare, Some(Comparator::Residual { .. })));
+    Ok((plan, expectations, is_measured.then_some(inputs)))
 }
 
-fn expected(buffer: &BufferPlan, values: Option<Vec<f64>>) -> Result<Vec<f64>, String> {
-    let BufferPlan { name, elements, .. } = buffer;
-    let values = values.ok_or_else(|| format!("the reference gives no `{name}`"))?;
-    if values.len() as u64 != *elements {
-        return Err(format!("the reference gives {} elements of `{name}`, not {elements}", values.len()));
-    }
-    match values.iter().position(|value| !value.is_finite()) {
-        Some(index) => Err(format!("the reference gives {} for `{name}[{index}]`", values[index])),
-        None => Ok(values),
-    }
+/// An exercise's first case with no expected values: for timing it, or for running it only to look.
+pub struct Workload {
+    pub plan: Plan,
+    reference: String,
+    inputs: Inputs,
 }
 
-/// FNV-1a. Regrading depends on it, so it can never change.
-fn seed(secret: u64, case: &str, buffer: &str) -> u32 {
-    let bytes = secret.to_le_bytes().into_iter().chain(case.bytes()).chain([0]).chain(buffer.bytes());
-    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    let hash = bytes.fold(0xcbf2_9ce4_8422_2325, step);
-    (hash ^ (hash >> 32)) as u32
-}
+impl Workload {
+    pub fn new(exercise: &Exercise) -> Result<Self, ExerciseError> {
+        let generated = generate(exercise, &Evaluator::new(&exercise.file), &exercise.cases()[0], 0)?;
+        let plan = Plan { cases: vec![generated.plan], ..exercise.empty_plan() };
+        Ok(Self {
+            plan,
+            reference: exercise.definition.reference.get_ref().clone(),
+            inputs: generated.inputs,
+        })
+    }
 
-fn generate(
-    fill: &Fill,
-    count: usize,
-    scalar: Scalar,
-    random: &mut Random,
-    evaluator: &Evaluator,
-    parameters: &Variables,
-) -> Result<Vec<f64>, ExerciseError> {
-    let number = |expression| evaluator.number(expression, parameters);
-    let scale =
-        |units: Vec<f64>, start: f64, span: f64| units.into_iter().map(|unit| start + span * unit).collect();
-    Ok(match fill {
-        Fill::Constant(value) => vec![number(value)?; count],
-        Fill::Normal([mean, deviation]) => {
-            scale((0..count).map(|_| random.normal()).collect(), number(mean)?, number(deviation)?)
-        }
-        Fill::Uniform([low, high]) => {
-            scale((0..count).map(|_| random.uniform()).collect(), number(low)?, number(high)? - number(low)?)
-        }
-        Fill::Distinct([low, high]) => {
-            let (low, span) = (number(low)?, number(high)? - number(low)?);
-            // Whole slots keep integers apart after they are rounded down.
-            let slot = (span / count as f64).floor();
-            let span = if scalar == Scalar::F32 || slot < 1.0 { span } else { slot * count as f64 };
-            scale(random.distinct(count), low, span)
-        }
-    })
+    /// On the threads of the current rayon pool.
+    pub fn run_reference(&self) -> Result<(), String> {
+        warpschool_kernels::call(&self.reference, &self.inputs).map(drop)
+    }
 }

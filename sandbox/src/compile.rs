@@ -3,8 +3,8 @@
 use warpschool_api::{Compiled, Language, refuse_long_source};
 
 use crate::jail::{Cancel, JailError};
-use crate::toolchain::MissingTool;
-use crate::{Sandbox, cuda, opencl};
+use crate::toolchain::{self, MissingTool};
+use crate::{Sandbox, cuda, opencl, ptxas};
 
 /// The text as an editor shows it: with no byte-order mark, and each kind of line end as one.
 pub fn clean_source(source: &str) -> String {
@@ -21,13 +21,17 @@ impl Sandbox {
             return Ok(Compiled::failed("The source holds a NUL character. Save it as UTF-8 text."));
         }
         let source = clean_source(source);
-        match language {
-            Language::Cuda => cuda::nvrtc::compile(self, &source, cancel),
-            Language::OpenCl => opencl::clang::compile(self, &source, cancel),
+        let mut compiled = match language {
+            Language::Cuda => cuda::nvrtc::compile(self, &source, cancel)?,
+            Language::OpenCl => opencl::clang::compile(self, &source, cancel)?,
             Language::Wgsl => {
-                Ok(Compiled::failed("WGSL is not compiled to PTX: the simulator reads it as it is."))
+                Compiled::failed("WGSL is not compiled to PTX: the simulator reads it as it is.")
             }
+        };
+        if let Some(ptx) = &mut compiled.ptx {
+            ptx.registers = ptxas::count_registers(self, &ptx.profile, cancel)?;
         }
+        Ok(compiled)
     }
 
     /// A text that changes whenever [`Sandbox::compile`] might answer differently for the same source.
@@ -35,8 +39,9 @@ impl Sandbox {
         let compiler = match language {
             Language::Cuda => cuda::nvrtc::compiler_id(&self.toolchain)?,
             Language::OpenCl => opencl::clang::compiler_id(&self.toolchain)?,
-            Language::Wgsl => String::new(),
+            Language::Wgsl => return Ok(env!("CARGO_PKG_VERSION").into()),
         };
-        Ok(format!("{} {language} {compiler}", env!("CARGO_PKG_VERSION")))
+        let ptxas = toolchain::fingerprint(&self.toolchain.program("ptxas")?);
+        Ok(format!("{} {language} {compiler} {ptxas}", env!("CARGO_PKG_VERSION")))
     }
 }

@@ -7,6 +7,7 @@ mod execute;
 pub mod jail;
 mod opencl;
 pub mod program;
+mod ptxas;
 pub mod runner;
 pub mod toolchain;
 

@@ -65,6 +65,13 @@ fn load_tree(folder: &Path) -> Result<Vec<Loaded>> {
             Err(error) => vec![Err(files::within(folder, error))],
         });
     }
+    if tree.contains_key("lesson.toml") {
+        let id = folder.file_name().unwrap_or_default().to_string_lossy();
+        return Ok(match Course::load_lesson(&id, &tree) {
+            Ok((_, contents)) => contents.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(files::within(folder, error))],
+        });
+    }
     let exercises = files::folders_with(&tree, "exercise.toml").map(|exercise| {
         let own = tree
             .iter()
@@ -84,13 +91,13 @@ fn validate(sandbox: &Sandbox, loaded: Loaded, arguments: &Arguments) -> Result<
         }
     };
     let (mut obstacle, mut details) = (None, String::new());
-    let judge = async |language: Language, source: &str| {
+    let judge = async |content: &Content, language: Language, source: &str| {
         let is_solution = content.solution(language) == Some(source);
         let device = arguments.device.into();
         let can_run_it = device != DeviceChoice::OpenCl || language == Language::OpenCl;
         let device = if is_solution && can_run_it { device } else { DeviceChoice::Simulator };
         let answer = Answer { language, source, device, compiled: None };
-        let report = judging::judge(sandbox, &content, answer, EVERY_CASE, &Cancel::default());
+        let report = judging::judge(sandbox, content, answer, EVERY_CASE, &Cancel::default());
         let report = report.unwrap_or_else(|error| {
             let report = Report::new(Verdict::NotJudged, error.to_string());
             if matches!(error, JudgingError::Jail(_) | JudgingError::NoHardware(_)) {

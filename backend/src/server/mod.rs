@@ -117,6 +117,7 @@ fn router(app: Arc<App>) -> Router {
         .routes(routes!(health))
         .routes(routes!(capabilities::capabilities))
         .routes(routes!(exercises::catalogue))
+        .routes(routes!(exercises::chapter))
         .routes(routes!(exercises::exercise))
         .routes(routes!(jobs::compile))
         .routes(routes!(jobs::run))

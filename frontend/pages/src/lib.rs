@@ -3,6 +3,7 @@
 
 mod app;
 mod catalogue;
+mod chart;
 mod editor;
 mod exercise;
 mod playground;
@@ -11,6 +12,7 @@ mod runner;
 mod server;
 mod split;
 mod storage;
+mod tabs;
 mod widgets;
 mod worker;
 

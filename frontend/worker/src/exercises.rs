@@ -32,13 +32,8 @@ pub fn prepared(exercise: &TabExercise, large: bool) -> Result<Rc<Prepared>, Exe
 }
 
 pub async fn simulate(exercise: &TabExercise, code: TabCode) -> Report {
-    let (language, code) = match code {
-        TabCode::Wgsl(source) => (Language::Wgsl, Code::Wgsl(source)),
-        TabCode::Compiled(language, ptx) => {
-            (language, Code::Ptx { language, check: ptx.check, profile: Some(ptx.profile) })
-        }
-    };
-    judge(exercise, false, language, SimulatorDevice::new(code)).await
+    let (source, code) = (code.source().to_owned(), Code::from(code));
+    judge(exercise, false, code.language(), &source, SimulatorDevice::new(code)).await
 }
 
 /// Fails where WebGPU gives no verdict, with the reason.
@@ -49,16 +44,24 @@ pub async fn confirm_on_webgpu(
     large: bool,
 ) -> Result<Report, String> {
     let gpu = webgpu::open().await?;
-    let hardware = judge(exercise, large, Language::Wgsl, gpu.device(source)).await;
+    let hardware = judge(exercise, large, Language::Wgsl, source, gpu.device(source)).await;
     match hardware.verdict {
         Verdict::NotJudged => Err(hardware.summary),
         _ => Ok(confirm(simulated, hardware)),
     }
 }
 
-async fn judge(exercise: &TabExercise, large: bool, language: Language, mut device: impl Device) -> Report {
+async fn judge(
+    exercise: &TabExercise,
+    large: bool,
+    language: Language,
+    source: &str,
+    mut device: impl Device,
+) -> Report {
     match prepared(exercise, large) {
-        Ok(prepared) => compare(&prepared, language, &execute(prepared.plan(), &mut device).await),
+        Ok(prepared) => {
+            compare(&prepared, language, &execute(&prepared.plan().for_answer(source), &mut device).await)
+        }
         Err(error) => Report::new(Verdict::NotJudged, format!("The exercise is broken: {error}")),
     }
 }

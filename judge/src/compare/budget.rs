@@ -1,25 +1,47 @@
 //! Holds a run's counters to the exercise's budgets.
 
+use std::sync::LazyLock;
+
+use toml::Spanned;
 use warpschool_api::{BudgetReport, Counters};
 
 use crate::exercise::evaluate::{Evaluator, Variables};
 use crate::exercise::format::{Budget, Expression};
-use crate::{CaseRun, ExerciseError, Value};
+use crate::{CaseRun, ExerciseError, Totals, Value};
 
 /// All that a budget can count. They are floats, so that `/` does not round.
-pub(crate) fn measures(run: &CaseRun) -> Variables {
-    let (totals, traffic) = (&run.totals, &run.traffic);
+pub(crate) fn measures(run: &CaseRun, kernel: Option<&str>, buffer: Option<&str>) -> Variables {
+    /// Where ptxas gave no count, no budget on registers or occupancy is met.
+    const MOST_REGISTERS: u32 = 255;
+    let (totals, traffic, none) = (totals(run, kernel), &run.traffic, Counters::default());
     let others = [
         ("blocks", totals.blocks),
         ("warps", totals.warps),
         ("threads", totals.threads),
-        ("launches", traffic.launches),
+        ("shared_bytes", totals.shared_bytes.into()),
+        ("registers", totals.registers.unwrap_or(MOST_REGISTERS).into()),
+        ("launches", if kernel.is_some() { totals.launches } else { traffic.launches }),
         ("uploads", traffic.uploads),
         ("uploaded_bytes", traffic.uploaded_bytes),
         ("downloads", traffic.downloads),
         ("downloaded_bytes", traffic.downloaded_bytes),
+        ("allocations", traffic.allocations),
+        ("peak_allocated_bytes", traffic.peak_allocated_bytes),
     ];
-    counted(&totals.counters).chain(others.into_iter().map(variable)).collect()
+    let shares =
+        [("occupancy", totals.occupancy.unwrap_or(0.0)), ("modelled_seconds", totals.modelled_seconds)];
+    let counters = buffer.map_or(&totals.counters, |name| totals.buffers.get(name).unwrap_or(&none));
+    let shares = shares.map(|(name, value)| (name.into(), Value::Float(value)));
+    counted(counters).chain(others.into_iter().map(variable)).chain(shares).collect()
+}
+
+fn totals<'a>(run: &'a CaseRun, kernel: Option<&str>) -> &'a Totals {
+    static NONE: LazyLock<Totals> = LazyLock::new(Totals::default);
+    kernel.map_or(&run.totals, |name| run.kernels.get(name).unwrap_or(&NONE))
+}
+
+fn name(key: &Option<Spanned<String>>) -> Option<&str> {
+    key.as_ref().map(|key| key.get_ref().as_str())
 }
 
 fn counted(counters: &Counters) -> impl Iterator<Item = (String, Value)> {
@@ -50,7 +72,7 @@ pub(crate) fn measure(
     {
         return Ok(None);
     }
-    let mut variables = measures(run);
+    let mut variables = measures(run, name(&budget.kernel), name(&budget.buffer));
     variables.extend(parameters.clone());
     let number = |expression: &Option<Expression>| {
         expression.as_ref().map(|expression| evaluator.number(expression, &variables)).transpose()
@@ -108,12 +130,18 @@ impl Measurement {
             Some(evaluator.number(&budget.count, &variables).ok()? - limit * per.ok()?)
         };
         let idle = cost(&Counters::default())?;
-        let costs =
-            run.totals.lines.iter().rev().filter_map(|(&line, counters)| Some((line, cost(counters)?)));
+        let costs = totals(run, name(&budget.kernel))
+            .lines
+            .iter()
+            .rev()
+            .filter_map(|(&line, counters)| Some((line, cost(counters)?)));
         costs.filter(|&(_, cost)| cost > idle).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(line, _)| line)
     }
 }
 
 fn figure(value: f64) -> String {
-    ((value * 1000.0).round() / 1000.0).to_string()
+    // Three decimals, or three digits of a small figure.
+    let scale =
+        if value == 0.0 { 1.0 } else { 10_f64.powf((2.0 - value.abs().log10().floor()).clamp(3.0, 15.0)) };
+    ((value * scale).round() / scale).to_string()
 }

@@ -1,16 +1,18 @@
 //! Compares one buffer with what it should hold.
 
+use std::collections::BTreeMap;
+
 use warpschool_api::{ElementMap, ElementState, Mismatch, Number};
 
 use crate::exercise::format::Comparator;
 use crate::prepare::Expectation;
-use crate::{BufferPlan, Role};
+use crate::{BufferPlan, Role, Scalar};
 
 /// `actual` has the buffer's full length.
 pub(super) fn mismatch(
     buffer: &BufferPlan,
     expectation: &Expectation,
-    comparator: Comparator,
+    comparator: &Comparator,
     actual: &[u8],
 ) -> Option<Mismatch> {
     let scalar = buffer.scalar;
@@ -21,20 +23,26 @@ pub(super) fn mismatch(
     if is_input && (actual == original || actual.iter().all(is_poison)) {
         return None;
     }
+    let rounded = |value: f64| if value.is_nan() { value } else { scalar.decode(scalar.encode(value)) };
+    let reordered = matches!(comparator, Comparator::Set).then(|| in_order_of(actual, expectation, scalar));
+    let values = reordered.as_ref().unwrap_or(&expectation.values);
     let expected = |index: usize| match comparator {
         _ if is_input => scalar.decode(original[index]),
-        Comparator::Exact => scalar.decode(scalar.encode(expectation.values[index])),
-        Comparator::Tolerance(_) => expectation.values[index],
+        Comparator::Exact | Comparator::Set => rounded(values[index]),
+        _ => values[index],
     };
-    let allowed_error = match comparator {
-        Comparator::Exact => 0.0,
-        Comparator::Tolerance(share) => {
-            share * expectation.values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()))
-        }
+    let largest = values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+    let allowed_error = |index: usize| match *comparator {
+        Comparator::Exact | Comparator::Set => 0.0,
+        Comparator::Tolerance(share) => share * largest,
+        Comparator::Absolute(error) => error,
+        Comparator::StandardErrors(count) => count * expectation.standard_errors[index],
+        Comparator::Residual { .. } => f64::MAX,
     };
-    // Only a comparison that holds can pass, so NaN never does.
+    // Only a comparison that holds can pass, so NaN never does, unless the reference masks the element.
     let state = |(index, word): (usize, &[u8; 4])| match (scalar.decode(*word) - expected(index)).abs() {
-        error if error <= allowed_error => ElementState::Right,
+        _ if expected(index).is_nan() => ElementState::Right,
+        error if error <= allowed_error(index) => ElementState::Right,
         _ if is_poison(word) && !is_input => ElementState::NeverWritten,
         _ => ElementState::Wrong,
     };
@@ -50,9 +58,36 @@ pub(super) fn mismatch(
         first_index: first as u64,
         expected: Number(expected(first)),
         actual: (states[first] == ElementState::Wrong).then(|| Number(scalar.decode(actual[first]))),
-        allowed_error,
+        allowed_error: allowed_error(first),
         map: element_map(&states, &expectation.shape),
     })
+}
+
+/// Moves each expected row to where the student has it. The missing ones take the places of the strays.
+fn in_order_of(actual: &[[u8; 4]], expectation: &Expectation, scalar: Scalar) -> Vec<f64> {
+    let width = actual.len() / expectation.shape[0] as usize;
+    let mut rows: Vec<&[f64]> = expectation.values.chunks(width).collect();
+    let places: Vec<usize> = (0..rows.len()).filter(|&place| !rows[place][0].is_nan()).collect();
+    // Adding zero makes the two zeros one.
+    let key = |values: &mut dyn Iterator<Item = f64>| -> Vec<[u8; 4]> {
+        values.map(|value| scalar.encode(value + 0.0)).collect()
+    };
+    let mut unplaced = BTreeMap::<_, Vec<&[f64]>>::new();
+    for &place in &places {
+        unplaced.entry(key(&mut rows[place].iter().copied())).or_default().push(rows[place]);
+    }
+    let mut strays = Vec::new();
+    for place in places {
+        let given = key(&mut actual[place * width..][..width].iter().map(|&word| scalar.decode(word)));
+        match unplaced.get_mut(&given).and_then(Vec::pop) {
+            Some(row) => rows[place] = row,
+            None => strays.push(place),
+        }
+    }
+    for (place, missing) in strays.into_iter().zip(unplaced.into_values().flatten()) {
+        rows[place] = missing;
+    }
+    rows.concat()
 }
 
 fn is_poison(word: &[u8; 4]) -> bool {

@@ -2,6 +2,7 @@
 
 pub(crate) mod budget;
 mod buffer;
+pub(crate) mod residual;
 
 use std::borrow::Cow;
 
@@ -114,7 +115,7 @@ fn judge_case(
         for (index, declared) in
             declared.enumerate().filter(|(_, buffer)| buffer.get_ref().role != Role::Scratch)
         {
-            let comparator = declared.get_ref().compare.unwrap_or(Comparator::Exact);
+            let comparator = declared.get_ref().compare.as_ref().unwrap_or(&Comparator::Exact);
             let (buffer, expectation) = (&plan.buffers[index], &case.buffers[index]);
             result.mismatches.extend(buffer::mismatch(buffer, expectation, comparator, &run.buffers[index]));
         }
@@ -128,7 +129,8 @@ fn judge_case(
         _ if run.failure.is_some() => run.failure.clone(),
         (None, Some(mismatch)) => Some(buffer::describe(mismatch)),
         (None, None) if run.is_from_host => Some(NOT_ON_DEVICE.into()),
-        (None, None) => (!is_whole).then(|| "The run ended before it gave its results.".into()),
+        (None, None) if is_whole => residual::failure(prepared, index, run),
+        (None, None) => Some("The run ended before it gave its results.".into()),
     };
     result.status = if result.message.is_none() { CaseStatus::Passed } else { CaseStatus::Failed };
     result.counters = run.totals.counters.clone();

@@ -1,9 +1,14 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
-use warpschool_api::{DeviceInfo, Diagnostic, Finding, FindingKind, Language};
+use warpschool_api::cost::Machine;
+use warpschool_api::{
+    BufferCounters, DeviceInfo, Diagnostic, Finding, FindingKind, Language, Preset, Ptx, TabCode,
+};
 use warpschool_simulator::{self as simulator, Gpu, Limits, MemoryError, Module, ParamKind, ProgramId};
 
 use super::{bound_buffer, interface, uniform_bytes};
-use crate::{Argument, BufferPlan, CaseRun, Device, DeviceError, Launch, Launched, Plan};
+use crate::{Argument, BufferPlan, CaseRun, Device, DeviceError, Launch, Launched, Plan, Signature};
 
 /// A student's kernels, in a form that the simulator loads.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,10 +19,31 @@ pub enum Code {
         language: Language,
         check: String,
         profile: Option<String>,
+        registers: BTreeMap<String, u32>,
     },
 }
 
+impl From<TabCode> for Code {
+    fn from(code: TabCode) -> Self {
+        match code {
+            TabCode::Wgsl(source) => Self::Wgsl(source),
+            TabCode::Compiled { language, ptx, .. } => Self::compiled(language, ptx),
+        }
+    }
+}
+
 impl Code {
+    pub fn compiled(language: Language, Ptx { check, profile, registers }: Ptx) -> Self {
+        Self::Ptx { language, check, profile: Some(profile), registers }
+    }
+
+    fn registers(&self, symbol: &str) -> Option<u32> {
+        match self {
+            Self::Wgsl(_) => None,
+            Self::Ptx { registers, .. } => registers.get(symbol).copied(),
+        }
+    }
+
     pub fn language(&self) -> Language {
         match self {
             Self::Wgsl(_) => Language::Wgsl,
@@ -170,10 +196,33 @@ impl Device for SimulatorDevice {
             outcome.findings.push(Finding::error(FindingKind::EndlessLoop, message));
         }
         let stopped = outcome.stopped_by.is_some() || *budget == 0;
-        Ok(Launched { report: outcome.report, findings: outcome.findings, printed: outcome.printed, stopped })
+        let simulator::Outcome { mut report, findings, printed, .. } = outcome;
+        let parameters = by_parameter(&report.buffers, kernel, launch.kernel);
+        let symbol = kernel.symbol.clone();
+        report.occupancy = self.code.registers(&symbol).map(|registers| {
+            let threads = launch.block.into_iter().fold(1, u32::saturating_mul);
+            Machine::of(Preset::default()).occupancy(threads, registers, report.shared_bytes.into())
+        });
+        Ok(Launched { report, parameters, findings, printed, stopped })
     }
 
     async fn finish_case(&mut self) -> Result<Option<f64>, DeviceError> {
         Ok(None)
     }
+}
+
+fn by_parameter(
+    buffers: &[BufferCounters],
+    kernel: &simulator::Kernel,
+    signature: &Signature,
+) -> Vec<BufferCounters> {
+    let renamed = |(index, param): (usize, &simulator::Param)| {
+        let declared = match param.kind {
+            ParamKind::Binding { binding, .. } => signature.buffers().nth(binding as usize),
+            _ => signature.parameters.get(index).filter(|declared| declared.is_buffer()),
+        };
+        let counted = buffers.iter().find(|buffer| Some(&buffer.name) == param.name.as_ref())?;
+        Some(BufferCounters { name: declared?.name.clone(), counters: counted.counters.clone() })
+    };
+    kernel.params.iter().enumerate().filter_map(renamed).collect()
 }

@@ -3,7 +3,7 @@
 mod script;
 
 use serde_bytes::ByteBuf;
-use warpschool_api::FindingKind;
+use warpschool_api::{Diagnostic, FindingKind, Span};
 
 use crate::{CasePlan, CaseRun, Device, DeviceError, Execution, Launch, Plan, Role, Scalar, Value};
 use script::{Script, ScriptError, Step};
@@ -33,11 +33,15 @@ async fn run_cases(
     Ok(())
 }
 
-impl From<ScriptError> for DeviceError {
-    fn from(error: ScriptError) -> Self {
-        let place = error.line.map(|line| format!(" on line {line}")).unwrap_or_default();
-        Self::Unavailable(format!("The exercise's host script failed{place}: {error}."))
+fn blame(plan: &Plan, error: ScriptError) -> DeviceError {
+    if plan.is_students_script {
+        let line = error.line.map(|line| line as u32);
+        let span = line.map(|line| Span { line, column: 1, end_line: line + 1, end_column: 1 });
+        let message = format!("The host script failed: {error}.");
+        return DeviceError::Rejected(vec![Diagnostic { span, ..Diagnostic::error(message) }]);
     }
+    let place = error.line.map(|line| format!(" on line {line}")).unwrap_or_default();
+    DeviceError::Unavailable(format!("The exercise's host script failed{place}: {error}."))
 }
 
 /// The host's side of one case.
@@ -79,10 +83,11 @@ impl<'a, D: Device> Host<'a, D> {
     }
 
     async fn follow_script(&mut self) -> Result<(), DeviceError> {
-        let mut script = Script::new(self.plan, self.case)?;
+        let plan = self.plan;
+        let mut script = Script::new(plan, self.case).map_err(|error| blame(plan, error))?;
         loop {
             let mut answer = None;
-            for step in script.next_stretch()? {
+            for step in script.next_stretch().map_err(|error| blame(plan, error))? {
                 answer = self.take(step).await?;
                 if self.stopped {
                     return Ok(());
@@ -115,7 +120,7 @@ impl<'a, D: Device> Host<'a, D> {
                 let launch =
                     Launch { kernel: &self.plan.kernels[kernel], grid, block, arguments: &arguments };
                 let launched = self.device.launch(&launch).await?;
-                self.run.add_launch(launched.report);
+                self.run.add_launch(launched.report, &launched.parameters);
                 self.run.add_printed(&launched.printed);
                 for finding in launched.findings {
                     finding.merge_into(&mut self.run.findings);
@@ -129,6 +134,7 @@ impl<'a, D: Device> Host<'a, D> {
             Step::Download { device, host } => {
                 self.downloaded[host] = Some(self.download(device, 0, buffers[device].bytes()).await?);
             }
+            Step::Frame => {}
             Step::Copy { to, from } if to == from => {}
             Step::Copy { to, from } => self.device.copy(to, from, buffers[from].bytes()).await?,
             Step::Zero { buffer } => {

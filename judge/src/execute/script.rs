@@ -43,6 +43,8 @@ pub(crate) enum Step {
         offset: u64,
         bytes: [u8; 4],
     },
+    /// Only an application keeps it.
+    Frame,
     /// Always the last of a stretch. The script goes on after [`Script::answer`].
     Read {
         buffer: usize,
@@ -82,8 +84,15 @@ pub(crate) struct Script<'a> {
 
 impl<'a> Script<'a> {
     pub fn new(plan: &Plan, case: &'a CasePlan) -> Result<Self, ScriptError> {
+        if plan.is_students_script && plan.script.is_empty() {
+            let message = format!(
+                "it must stand between `{}` and `*/`, and the code has no such comment",
+                Plan::SCRIPT_OPENING
+            );
+            return Err(ScriptError { message, line: None });
+        }
         let recorder = Rc::default();
-        let engine = host_engine(&plan.kernels, &recorder);
+        let engine = host_engine(plan, &recorder);
         let ast = engine
             .compile(&plan.script)
             .map_err(|error| ScriptError { message: error.0.to_string(), line: error.1.line() })?;
@@ -157,7 +166,7 @@ impl Buffer {
     }
 }
 
-fn host_engine(kernels: &[Signature], recorder: &Rc<RefCell<Recorder>>) -> Engine {
+fn host_engine(plan: &Plan, recorder: &Rc<RefCell<Recorder>>) -> Engine {
     let mut engine = engine::engine();
     let operations = Cell::new(0);
     engine.register_type_with_name::<Buffer>("buffer").on_progress(move |_| {
@@ -175,7 +184,7 @@ fn host_engine(kernels: &[Signature], recorder: &Rc<RefCell<Recorder>>) -> Engin
             });
         };
     }
-    let kernels = kernels.to_vec();
+    let (kernels, may_write) = (plan.kernels.clone(), !plan.is_students_script);
     step!("launch", |name: ImmutableString, grid: Dynamic, block: Dynamic, arguments: Array| {
         launch(&kernels, &name, grid, block, &arguments)?
     });
@@ -188,8 +197,11 @@ fn host_engine(kernels: &[Signature], recorder: &Rc<RefCell<Recorder>>) -> Engin
         to.pair(from).map(|(host, device)| Step::Download { device, host })?
     });
     step!("copy", |to: Buffer, from: Buffer| to.pair(from).map(|(to, from)| Step::Copy { to, from })?);
+    let framer = Rc::clone(recorder);
+    engine.register_fn("frame", move || framer.borrow_mut().record(Step::Frame));
     step!("zero", |buffer: Buffer| Step::Zero { buffer: buffer.index });
     step!("write", |buffer: Buffer, index: i64, value: Dynamic| {
+        may_write.then_some(()).ok_or("`write` is not offered here: results must come from kernels")?;
         let bytes = buffer
             .scalar
             .try_encode(engine::number(&value).ok_or("only a number can be written")?.to_f64())?;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use warpschool_api::{Difficulty, ExerciseKind, FindingKind, Language};
 
+use super::display::{Application, Picture, Sweep};
 use crate::{Role, Scalar, Value};
 
 pub(crate) const VERSION: u32 = 1;
@@ -32,6 +33,8 @@ pub(crate) struct Definition {
     pub reference: Spanned<String>,
     #[serde(default)]
     pub transfers: Transfers,
+    #[serde(default)]
+    pub script: ScriptAuthor,
     pub instruction_budget: Option<Spanned<u64>>,
     /// The kinds of finding that fail a case even as warnings.
     #[serde(default)]
@@ -43,6 +46,11 @@ pub(crate) struct Definition {
     pub cases: Spanned<Vec<Case>>,
     #[serde(default)]
     pub budgets: Vec<Budget>,
+    #[serde(default)]
+    pub pictures: Vec<Picture>,
+    pub application: Option<Spanned<Application>>,
+    #[serde(default)]
+    pub sweeps: Vec<Sweep>,
 }
 
 pub(crate) type Parameters = BTreeMap<String, Spanned<Literal>>;
@@ -53,6 +61,14 @@ pub(crate) enum Transfers {
     #[default]
     Automatic,
     Manual,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ScriptAuthor {
+    #[default]
+    File,
+    Student,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -98,10 +114,13 @@ pub(crate) struct Buffer {
     pub role: Role,
     pub fill: Option<Fill>,
     pub compare: Option<Comparator>,
+    /// Where the reference gives NaN, anything passes.
+    #[serde(default)]
+    pub masked: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Fill {
     /// From the first value up to the second, in a shuffled order and with no value twice.
     Distinct([Expression; 2]),
@@ -109,14 +128,23 @@ pub(crate) enum Fill {
     /// The mean and the standard deviation.
     Normal([Expression; 2]),
     Constant(Expression),
+    MadeBy(Spanned<String>),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Comparator {
     Exact,
     /// The largest error, as a share of the largest magnitude in the reference.
     Tolerance(f64),
+    Absolute(f64),
+    /// Rows in any order.
+    Set,
+    StandardErrors(f64),
+    Residual {
+        measure: Spanned<String>,
+        at_most: f64,
+    },
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -156,6 +184,8 @@ pub(crate) struct Budget {
     pub at_least: Option<Expression>,
     pub at_most: Option<Expression>,
     pub when: Option<Expression>,
+    pub kernel: Option<Spanned<String>>,
+    pub buffer: Option<Spanned<String>>,
     pub languages: Option<Vec<Language>>,
     pub advice: Option<String>,
 }

@@ -1,5 +1,6 @@
 //! The part of an exercise that judging needs: `exercise.toml` and the host script.
 
+pub(crate) mod display;
 pub(crate) mod evaluate;
 pub(crate) mod files;
 pub(crate) mod format;
@@ -7,13 +8,14 @@ mod rules;
 
 use std::collections::BTreeMap;
 
+use toml::Spanned;
 use warpschool_api::ExerciseKind;
 
 use crate::{Plan, Signature, Value};
 use evaluate::Variables;
 use files::TextFile;
 pub use files::{ExerciseError, Files};
-use format::{Case, Definition, Expression, Kernel, Literal, Transfers};
+use format::{Case, Definition, Expression, Kernel, Literal, Parameters, ScriptAuthor, Transfers};
 
 pub(crate) const DEFINITION_FILE: &str = "exercise.toml";
 pub(crate) const SCRIPT_FILE: &str = "host.rhai";
@@ -74,12 +76,63 @@ impl Exercise {
         defaults.map(|(name, default)| (name.clone(), value(name, *default.get_ref()))).collect()
     }
 
+    pub(crate) fn has_students_script(&self) -> bool {
+        self.definition.script == ScriptAuthor::Student
+    }
+
+    /// The same work with other parameters, as for an application or a sweep: one visible case, no budgets, and
+    /// all the instructions that an exercise may have. Of two values for one parameter, the later holds.
+    pub fn with_one_case(
+        &self,
+        name: &str,
+        settings: impl IntoIterator<Item = (String, Value)>,
+    ) -> Result<Self, ExerciseError> {
+        let literal = |value| match value {
+            Value::Integer(value) => Literal::Integer(value),
+            Value::Float(value) => Literal::Float(value),
+        };
+        let set =
+            settings.into_iter().map(|(name, value)| (name, Spanned::new(0..0, literal(value)))).collect();
+        let name = Spanned::new(0..0, name.into());
+        let varied = self.with_case(Case { name, set, hidden: false, large: false, points: None });
+        rules::check_cases(&varied)?;
+        Ok(varied)
+    }
+
+    /// Like [`Exercise::with_one_case`], for a case of its own that is not hidden. It may be a large one.
+    pub fn with_only_case(&self, name: &str) -> Option<Self> {
+        let case = self.cases().iter().find(|case| case.name.get_ref() == name && !case.hidden)?;
+        Some(self.with_case(Case { large: false, ..case.clone() }))
+    }
+
+    fn with_case(&self, case: Case) -> Self {
+        let mut varied = self.clone();
+        *varied.definition.cases.get_mut() = vec![case];
+        varied.definition.budgets.clear();
+        varied.definition.instruction_budget = Some(Spanned::new(0..0, rules::MAX_INSTRUCTION_BUDGET));
+        varied
+    }
+
+    pub(crate) fn check_settings(&self, settings: &Parameters) -> Result<(), ExerciseError> {
+        for (name, value) in settings {
+            let problem = match (self.definition.parameters.get(name).map(Spanned::get_ref), value.get_ref())
+            {
+                (None, _) => "is not under [parameters]",
+                (Some(Literal::Integer(_)), Literal::Float(_)) => "is a whole number",
+                _ => continue,
+            };
+            return Err(self.file.error(value, format!("`{name}` {problem}")));
+        }
+        Ok(())
+    }
+
     /// The plan, with no cases yet.
     pub(crate) fn empty_plan(&self) -> Plan {
         let budget = self.definition.instruction_budget.as_ref();
         Plan {
             kernels: self.kernels.clone(),
             script: self.script.as_ref().map_or_else(|| self.launch_lines(), |script| script.text.clone()),
+            is_students_script: self.has_students_script(),
             manual_transfers: self.definition.transfers == Transfers::Manual,
             instruction_budget: budget.map_or(DEFAULT_INSTRUCTION_BUDGET, |budget| *budget.get_ref()),
             cases: Vec::new(),

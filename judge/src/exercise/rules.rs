@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use toml::Spanned;
 use warpschool_api::ExerciseKind;
 
 use super::evaluate::Evaluator;
-use super::format::{Buffer, Case, Comparator, Literal, Transfers};
-use super::{DEFINITION_FILE, Exercise, ExerciseError, SCRIPT_FILE};
+use super::format::{Budget, Buffer, Case, Comparator, Fill, Transfers};
+use super::{DEFINITION_FILE, Exercise, ExerciseError, SCRIPT_FILE, display};
 use crate::compare::budget;
-use crate::{CaseRun, Scalar};
+use crate::{CaseRun, Scalar, Signature};
 
 const MAX_CASES: usize = 64;
 const MAX_BUFFERS: usize = 32;
@@ -16,29 +17,69 @@ const MAX_PARAMETERS: usize = 64;
 const MAX_BUDGETS: usize = 32;
 /// Over all buffers of all cases: 256 MiB.
 const MAX_ELEMENTS: u64 = 1 << 26;
-const MAX_INSTRUCTION_BUDGET: u64 = 200_000_000;
+pub(super) const MAX_INSTRUCTION_BUDGET: u64 = 200_000_000;
 
 pub(super) fn check(exercise: &Exercise) -> Result<(), ExerciseError> {
     let (file, definition) = (&exercise.file, &exercise.definition);
     let evaluator = Evaluator::new(file);
     check_counts(exercise)?;
     check_names(exercise, &evaluator)?;
-    if !warpschool_kernels::names().contains(&definition.reference.get_ref().as_str()) {
-        let known = warpschool_kernels::names().join(", ");
-        return Err(
-            file.error(&definition.reference, format!("there is no such reference; use one of {known}"))
-        );
-    }
+    check_functions(exercise)?;
     for buffer in definition.buffers.values() {
         check_buffer(buffer.get_ref()).map_err(|problem| file.error(buffer, problem))?;
     }
     check_launches(exercise)?;
-    let mut elements = 0;
+    check_budget_filters(exercise)?;
+    check_cases(exercise)?;
+    display::check(exercise, &evaluator)
+}
+
+pub(super) fn check_cases(exercise: &Exercise) -> Result<(), ExerciseError> {
+    let (evaluator, mut elements) = (Evaluator::new(&exercise.file), 0);
     for case in exercise.cases() {
         elements = check_case(exercise, case, &evaluator)?.saturating_add(elements);
         if elements > MAX_ELEMENTS {
             let problem = format!("with this case the buffers hold more than {MAX_ELEMENTS} elements in all");
-            return Err(file.error(&case.name, problem));
+            return Err(exercise.file.error(&case.name, problem));
+        }
+    }
+    Ok(())
+}
+
+fn check_functions(exercise: &Exercise) -> Result<(), ExerciseError> {
+    let mut named = vec![("reference", &exercise.definition.reference)];
+    for buffer in exercise.definition.buffers.values().map(Spanned::get_ref) {
+        if let Some(Fill::MadeBy(generator)) = &buffer.fill {
+            named.push(("generator", generator));
+        }
+        if let Some(Comparator::Residual { measure, .. }) = &buffer.compare {
+            named.push(("measure", measure));
+        }
+    }
+    let known = warpschool_kernels::names();
+    match named.into_iter().find(|(_, name)| !known.contains(&name.get_ref().as_str())) {
+        Some((what, name)) => Err(exercise
+            .file
+            .error(name, format!("there is no such {what}; use one of {}", known.join(", ")))),
+        None => Ok(()),
+    }
+}
+
+fn check_budget_filters(exercise: &Exercise) -> Result<(), ExerciseError> {
+    let file = &exercise.file;
+    for Budget { kernel, buffer, .. } in &exercise.definition.budgets {
+        if let (Some(key), ExerciseKind::Program) = (kernel.as_ref().or(buffer.as_ref()), exercise.kind()) {
+            return Err(file.error(key, "a program names its own kernels and buffers, so a budget cannot"));
+        }
+        let is_counted = |it: &&Signature| kernel.as_ref().is_none_or(|name| *name.get_ref() == it.name);
+        let counted: Vec<_> = exercise.kernels.iter().filter(is_counted).collect();
+        if let (Some(kernel), []) = (kernel, &counted[..]) {
+            return Err(file.error(kernel, "no kernel has this name"));
+        }
+        if let Some(buffer) = buffer
+            && !counted.iter().flat_map(|kernel| kernel.buffers()).any(|it| it.name == *buffer.get_ref())
+        {
+            return Err(file.error(buffer, "no counted kernel has a buffer parameter of this name"));
         }
     }
     Ok(())
@@ -74,7 +115,7 @@ fn check_counts(exercise: &Exercise) -> Result<(), ExerciseError> {
 
 fn check_names(exercise: &Exercise, evaluator: &Evaluator) -> Result<(), ExerciseError> {
     let (file, definition) = (&exercise.file, &exercise.definition);
-    let mut taken: BTreeSet<String> = budget::measures(&CaseRun::default()).into_keys().collect();
+    let mut taken: BTreeSet<String> = budget::measures(&CaseRun::default(), None, None).into_keys().collect();
     let parameters = definition.parameters.iter().map(|(name, value)| (name, value.span()));
     for (name, span) in parameters.chain(definition.buffers.iter().map(|(name, value)| (name, value.span())))
     {
@@ -105,14 +146,25 @@ fn check_buffer(buffer: &Buffer) -> Result<(), &'static str> {
         (false, Some(_)) => return Err("only an `input` or `in-place` buffer has a `fill`"),
         _ => {}
     }
-    match (buffer.role.is_result(), buffer.compare) {
+    match (buffer.role.is_result(), &buffer.compare) {
         _ if !(1..=4).contains(&buffer.shape.len()) => Err("a shape has one to four axes"),
         (true, None) if is_float => {
             Err("this buffer needs `compare = { tolerance = 1e-5 }` or `compare = \"exact\"`")
         }
         (false, Some(_)) => Err("an `input` or `scratch` buffer has no `compare`"),
-        (_, Some(Comparator::Tolerance(_))) if !is_float => Err("integers are compared exactly"),
-        (_, Some(Comparator::Tolerance(share))) if !(share > 0.0 && share < 1.0) => {
+        (false, _) if buffer.masked => Err("an `input` or `scratch` buffer is not `masked`"),
+        (_, Some(Comparator::Tolerance(_) | Comparator::StandardErrors(_))) if !is_float => {
+            Err("integers are compared exactly")
+        }
+        (
+            _,
+            Some(
+                Comparator::Absolute(bound)
+                | Comparator::StandardErrors(bound)
+                | Comparator::Residual { at_most: bound, .. },
+            ),
+        ) if !(bound.is_finite() && *bound >= 0.0) => Err("the bound must be finite, and not negative"),
+        (_, Some(Comparator::Tolerance(share))) if !(*share > 0.0 && *share < 1.0) => {
             Err("a tolerance lies between 0 and 1")
         }
         _ => Ok(()),
@@ -123,20 +175,24 @@ fn check_launches(exercise: &Exercise) -> Result<(), ExerciseError> {
     let (file, definition) = (&exercise.file, &exercise.definition);
     let is_program = definition.kind == ExerciseKind::Program;
     let declared = definition.kernels.get_ref();
-    if declared.is_empty() || (is_program && (declared.len() > 1 || exercise.script.is_some())) {
+    if exercise.has_students_script() && exercise.script.is_some() {
+        return Err(ExerciseError::new(SCRIPT_FILE, None, "the student writes the script; remove this file"));
+    }
+    let has_script = exercise.script.is_some() || exercise.has_students_script();
+    if declared.is_empty() || (is_program && (declared.len() > 1 || has_script)) {
         let problem = "declare at least one kernel; a program exercise has one function and no host script";
         return Err(file.error(&definition.kernels, problem));
     }
-    if definition.transfers == Transfers::Manual && exercise.script.is_none() {
+    if definition.transfers == Transfers::Manual && !has_script {
         return Err(ExerciseError::new(SCRIPT_FILE, None, "manual transfers need this file"));
     }
     for (declared, kernel) in declared.iter().zip(&exercise.kernels) {
-        match (&declared.launch, exercise.script.is_some() || is_program) {
+        match (&declared.launch, has_script || is_program) {
             (Some(launch), true) => return Err(file.error(launch, "the host code launches; remove `launch`")),
             (None, false) => {
                 return Err(file.error(&declared.signature, format!("add a `launch`, or a {SCRIPT_FILE}")));
             }
-            _ if exercise.script.is_some() => continue,
+            _ if has_script => continue,
             _ => {}
         }
         let is_passed = |name: &&String| kernel.buffers().any(|buffer| buffer.name == **name);
@@ -165,15 +221,7 @@ fn check_launches(exercise: &Exercise) -> Result<(), ExerciseError> {
 /// Evaluates all that depends on the case's parameters, and counts its elements.
 fn check_case(exercise: &Exercise, case: &Case, evaluator: &Evaluator) -> Result<u64, ExerciseError> {
     let (file, definition) = (&exercise.file, &exercise.definition);
-    for (name, value) in &case.set {
-        match (definition.parameters.get(name).map(|default| default.get_ref()), value.get_ref()) {
-            (None, _) => return Err(file.error(value, format!("`{name}` is not under [parameters]"))),
-            (Some(Literal::Integer(_)), Literal::Float(_)) => {
-                return Err(file.error(value, format!("`{name}` is a whole number")));
-            }
-            _ => {}
-        }
-    }
+    exercise.check_settings(&case.set)?;
     let parameters = exercise.parameters(case);
     for launch in definition.kernels.get_ref().iter().filter_map(|kernel| kernel.launch.as_ref()) {
         for axes in [&launch.get_ref().grid, &launch.get_ref().block] {

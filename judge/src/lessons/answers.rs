@@ -1,13 +1,15 @@
 //! The sources in an exercise's folder: starters cut from solutions, and answers known to be wrong.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
+use toml::Spanned;
 use warpschool_api::{FindingKind, Language, Mismatch, Report, Verdict};
 
 use crate::ExerciseError;
-use crate::compare::NOT_ON_DEVICE;
+use crate::compare::{NOT_ON_DEVICE, residual};
 use crate::exercise::files::TextFile;
 
 const BEGIN: &str = "// BEGIN SOLUTION";
@@ -66,15 +68,67 @@ impl WrongAnswer {
         let header = file.text.lines().next().and_then(|line| line.strip_prefix(Self::HEADER));
         let reason = header.and_then(|header| Reason::parse(header.split([':', '.']).next()?.trim()));
         let Some(reason) = reason else {
-            let others = Reason::OTHERS.map(|(name, _)| name).join(", ");
-            let problem = format!(
-                "start with `{}REASON: why`, where REASON is a kind of finding, such as race, or one of {others}",
-                Self::HEADER
-            );
+            let problem =
+                format!("start with `{}REASON: why`, where REASON is {}", Self::HEADER, Reason::choices());
             return Err(file.error_at(0, problem));
         };
         Ok(Self { file, language, reason })
     }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Edits {
+    #[serde(rename = "version")]
+    _version: u32,
+    answers: Vec<EditedAnswer>,
+}
+
+type Replacements = Option<Spanned<Vec<(Spanned<String>, String)>>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EditedAnswer {
+    name: Spanned<String>,
+    fails_with: Spanned<String>,
+    #[serde(rename = "why")]
+    _why: String,
+    cuda: Replacements,
+    opencl: Replacements,
+    wgsl: Replacements,
+}
+
+/// The wrong answers that a file gives as edits of the solutions.
+pub(super) fn edited(
+    file: &TextFile,
+    solutions: &BTreeMap<Language, String>,
+) -> Result<Vec<WrongAnswer>, ExerciseError> {
+    let mut answers = Vec::new();
+    for EditedAnswer { name, fails_with, cuda, opencl, wgsl, .. } in file.parse_toml::<Edits>(1)?.answers {
+        let reason = Reason::parse(fails_with.get_ref());
+        let reason = reason.ok_or_else(|| file.error(&fails_with, format!("use {}", Reason::choices())))?;
+        let edits = [(Language::Cuda, cuda), (Language::OpenCl, opencl), (Language::Wgsl, wgsl)];
+        if edits.iter().all(|(_, replacements)| replacements.is_none()) {
+            return Err(file.error(&name, "this answer needs `cuda`, `opencl` or `wgsl`"));
+        }
+        for (language, replacements) in edits.into_iter().filter_map(|(it, edit)| Some((it, edit?))) {
+            let missing = || file.error(&replacements, format!("there is no {language} solution to edit"));
+            let mut text = solutions.get(&language).ok_or_else(missing)?.clone();
+            for (old, new) in replacements.get_ref() {
+                match text.matches(old.get_ref()).count() {
+                    1 => text = text.replace(old.get_ref(), new),
+                    count => {
+                        let problem =
+                            format!("this text stands {count} times in the {language} solution, not once");
+                        return Err(file.error(old, problem));
+                    }
+                }
+            }
+            let name = format!("\"{}\" in {language}", name.get_ref());
+            answers.push(WrongAnswer { file: TextFile { name, text }, language, reason });
+        }
+    }
+    Ok(answers)
 }
 
 /// Why an answer must fail.
@@ -99,6 +153,13 @@ impl Reason {
         ("not-on-device", Self::NotOnDevice),
     ];
 
+    fn choices() -> String {
+        format!(
+            "a kind of finding, such as race, or one of {}",
+            Self::OTHERS.map(|(name, _)| name).join(", ")
+        )
+    }
+
     fn parse(name: &str) -> Option<Self> {
         let kind: Result<_, serde::de::value::Error> = FindingKind::deserialize(name.into_deserializer());
         let other = Self::OTHERS.iter().find(|(known, _)| *known == name).map(|&(_, reason)| reason);
@@ -114,6 +175,11 @@ impl Reason {
             }
             Self::WrongOutput => {
                 has(|mismatch| !mismatch.is_input && mismatch.wrong > mismatch.never_written)
+                    || report
+                        .cases
+                        .iter()
+                        .flat_map(|case| &case.message)
+                        .any(|why| why.starts_with(residual::TOO_LARGE))
             }
             Self::NeverWritten => has(|mismatch| mismatch.never_written > 0),
             Self::InputChanged => has(|mismatch| mismatch.is_input),

@@ -72,12 +72,17 @@ impl Content {
             starters,
             definition: public_definition(&exercise)?,
         };
-        let wrong_answers = wrong_answers(&files, &view.entry.languages)?;
+        let wrong_answers = wrong_answers(&files, &solutions)?;
         Ok(Self { exercise, view, solutions, wrong_answers })
     }
 
     pub fn exercise(&self) -> &Exercise {
         &self.exercise
+    }
+
+    /// The same answers and text, for a variation of the exercise.
+    pub fn with_exercise(&self, exercise: Exercise) -> Self {
+        Self { exercise, ..self.clone() }
     }
 
     pub fn entry(&self) -> &ExerciseEntry {
@@ -105,11 +110,18 @@ fn public_definition(exercise: &Exercise) -> Result<BTreeMap<String, String>, Ex
     Ok(script.chain([(DEFINITION_FILE.into(), table.to_string())]).collect())
 }
 
-fn wrong_answers(files: &Files, offered: &[Language]) -> Result<Vec<WrongAnswer>, ExerciseError> {
+fn wrong_answers(
+    files: &Files,
+    solutions: &BTreeMap<Language, String>,
+) -> Result<Vec<WrongAnswer>, ExerciseError> {
     let mut answers = Vec::new();
     for path in files.keys().filter(|path| path.to_ascii_lowercase().starts_with("wrong/")) {
+        if path.eq_ignore_ascii_case("wrong/edits.toml") {
+            answers.extend(answers::edited(&TextFile::require(files, path)?, solutions)?);
+            continue;
+        }
         let language = path.rsplit_once('.').and_then(|(_, extension)| Language::from_extension(extension));
-        let Some(language) = language.filter(|language| offered.contains(language)) else {
+        let Some(language) = language.filter(|language| solutions.contains_key(language)) else {
             return Err(ExerciseError::new(path, None, "no solution has this file's extension"));
         };
         answers.push(WrongAnswer::parse(TextFile::require(files, path)?, language)?);

@@ -1,6 +1,7 @@
 //! Lessons as their authors write them, and the checks before they are published. None of this goes to a tab.
 
 mod answers;
+mod chapter;
 mod content;
 mod markdown;
 mod markup;
@@ -10,11 +11,10 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::Path;
 
-use serde::Deserialize;
-use warpschool_api::{Catalogue, LessonEntry};
+use warpschool_api::{Catalogue, Chapter};
 
-use crate::exercise::files::TextFile;
 use crate::{ExerciseError, Files};
+pub use chapter::{Benchmark, Lesson};
 pub use content::Content;
 pub use validate::{Check, validate};
 
@@ -22,34 +22,53 @@ pub use validate::{Check, validate};
 #[derive(Debug, Clone, Default)]
 pub struct Course {
     catalogue: Catalogue,
+    lessons: Vec<Lesson>,
     contents: Vec<Content>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Lesson {
-    #[serde(rename = "version")]
-    _version: u32,
-    title: String,
-    #[serde(default)]
-    summary: String,
-    #[serde(default)]
-    order: u32,
 }
 
 impl Course {
     pub fn load(files: &Files) -> Result<Self, ExerciseError> {
         let mut lessons = Vec::new();
         for (id, files) in subfolders(files) {
-            lessons.push(load_lesson(id, &files).map_err(|error| within(id, error))?);
+            lessons.push(Self::load_lesson(id, &files).map_err(|error| within(id, error))?);
         }
-        lessons.sort_by_key(|&(order, ..)| order);
+        lessons.sort_by_key(|(lesson, _)| lesson.order);
         let mut course = Self::default();
-        for (_, entry, contents) in lessons {
-            course.catalogue.lessons.push(entry);
+        for (lesson, contents) in lessons {
+            course.catalogue.lessons.push(lesson.chapter.entry.clone());
+            course.lessons.push(lesson);
             contents.into_iter().try_for_each(|content| course.add(content))?;
         }
         Ok(course)
+    }
+
+    /// One lesson's folder. Its prerequisites may lie in other lessons, and are not checked.
+    pub fn load_lesson(id: &str, files: &Files) -> Result<(Lesson, Vec<Content>), ExerciseError> {
+        let mut contents = Vec::new();
+        for (exercise, files) in subfolders(files) {
+            if !exercise.chars().all(|each| matches!(each, 'a'..='z' | '0'..='9' | '-')) {
+                let problem = "a folder's name is its exercise's id: small letters, digits and hyphens";
+                return Err(ExerciseError::new(exercise, None, problem));
+            }
+            contents.push(Content::load(id, exercise, files).map_err(|error| within(exercise, error))?);
+        }
+        contents.sort_by_key(|content| content.exercise().definition.order);
+        Ok((Lesson::load(id, files, &contents)?, contents))
+    }
+
+    /// Gives the chapters the text of their references, from the files of `kernels/src`.
+    pub fn with_references(mut self, sources: &Files) -> Result<Self, ExerciseError> {
+        self.lessons.iter_mut().try_for_each(|lesson| lesson.read_references(sources))?;
+        Ok(self)
+    }
+
+    /// In the catalogue's order.
+    pub fn lessons(&self) -> &[Lesson] {
+        &self.lessons
+    }
+
+    pub fn chapter(&self, id: &str) -> Option<&Chapter> {
+        self.lessons.iter().map(|lesson| &lesson.chapter).find(|chapter| chapter.entry.id == id)
     }
 
     fn add(&mut self, content: Content) -> Result<(), ExerciseError> {
@@ -81,21 +100,6 @@ impl Course {
     pub fn iter(&self) -> impl Iterator<Item = &Content> {
         self.contents.iter()
     }
-}
-
-fn load_lesson(id: &str, files: &Files) -> Result<(u32, LessonEntry, Vec<Content>), ExerciseError> {
-    let Lesson { title, summary, order, .. } = TextFile::require(files, "lesson.toml")?.parse_toml(1)?;
-    let mut contents = Vec::new();
-    for (exercise, files) in subfolders(files) {
-        if !exercise.chars().all(|each| matches!(each, 'a'..='z' | '0'..='9' | '-')) {
-            let problem = "a folder's name is its exercise's id: small letters, digits and hyphens";
-            return Err(ExerciseError::new(exercise, None, problem));
-        }
-        contents.push(Content::load(id, exercise, files).map_err(|error| within(exercise, error))?);
-    }
-    contents.sort_by_key(|content| content.exercise().definition.order);
-    let exercises = contents.iter().map(|content| content.entry().clone()).collect();
-    Ok((order, LessonEntry { id: id.into(), title, summary, exercises }, contents))
 }
 
 fn subfolders(files: &Files) -> BTreeMap<&str, Files> {

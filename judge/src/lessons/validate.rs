@@ -1,12 +1,16 @@
 //! The publishing checks: an exercise must pass what is right, and fail what is wrong or lazy.
 
 use serde_bytes::ByteBuf;
-use warpschool_api::{DeviceInfo, DeviceKind, ExerciseKind, Language, LaunchReport, Report, Verdict};
+use warpschool_api::{DeviceInfo, DeviceKind, ExerciseKind, Language, Report, Verdict};
+use warpschool_simulator::Module;
 
 use super::Content;
+use crate::exercise::display;
 use crate::exercise::evaluate::Evaluator;
+use crate::exercise::format::Comparator;
 use crate::{
-    BufferPlan, CasePlan, CaseRun, Execution, Exercise, Prepared, Selection, Signature, compare, prepare,
+    BufferPlan, CasePlan, CaseRun, Execution, Exercise, Plan, Prepared, Selection, Signature, compare,
+    prepare,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,38 +28,63 @@ impl Check {
 }
 
 /// `judge` runs a source on the simulator, with hidden cases revealed.
-pub async fn validate(content: &Content, mut judge: impl AsyncFnMut(Language, &str) -> Report) -> Vec<Check> {
+pub async fn validate(
+    content: &Content,
+    mut judge: impl AsyncFnMut(&Content, Language, &str) -> Report,
+) -> Vec<Check> {
     let exercise = content.exercise();
     let mut checks = match prepare(exercise, Selection::default()) {
         Ok(prepared) => check_lazy_outputs(&prepared),
         Err(error) => return vec![Check::new("the reference gives every result", Err(error.to_string()))],
     };
     for (&language, starter) in &content.view().starters {
-        let report = judge(language, content.solution(language).unwrap_or_default()).await;
+        let solution = content.solution(language).unwrap_or_default();
+        let report = judge(content, language, solution).await;
         checks.push(Check::new(
             format!("the {language} solution passes"),
             passes_cleanly(exercise, language, &report),
         ));
-        let empty = empty_kernels(exercise, language, &report.launches);
+        let mut empty = empty_kernels(exercise, language, solution);
+        if exercise.has_students_script() {
+            empty +=
+                &format!("{}{}*/", Plan::SCRIPT_OPENING, exercise.empty_plan().for_answer(solution).script);
+        }
         // Where the bug to find is one that a compiler refuses, the starter need not compile.
         let may_not_compile = exercise.kind() == ExerciseKind::FindTheBug;
-        let outcome = fails(&judge(language, starter).await, may_not_compile);
+        let outcome = fails(&judge(content, language, starter).await, may_not_compile);
         checks.push(Check::new(format!("the {language} starter fails"), outcome));
-        let outcome = fails(&judge(language, &empty).await, false);
+        let outcome = fails(&judge(content, language, &empty).await, false);
         checks.push(Check::new(format!("an empty {language} kernel fails"), outcome));
         if language == Language::Wgsl {
             checks.push(Check::new("WebGPU's default limits suffice", fits_webgpu(exercise)));
         }
     }
     for answer in &content.wrong_answers {
-        let report = judge(answer.language, &answer.file.text).await;
+        let report = judge(content, answer.language, &answer.file.text).await;
         let is_shown = answer.reason.is_shown_by(&report);
         let outcome = fails(&report, is_shown).and_then(|()| {
             if is_shown { Ok(()) } else { Err(format!("It fails otherwise. {}", report.summary)) }
         });
         checks.push(Check::new(format!("{} fails with {}", answer.file.name, answer.reason), outcome));
     }
+    // WGSL is simulated in one pass, so where there is a choice it is the quickest.
+    if let (Some(application), Some(&language)) = (application(exercise), content.entry().languages.last()) {
+        let (content, solution) = (content.with_exercise(application), content.solution(language));
+        let report = judge(&content, language, solution.unwrap_or_default()).await;
+        checks
+            .push(Check::new("the application runs", passes_cleanly(content.exercise(), language, &report)));
+    }
     checks
+}
+
+/// Over a long run rounding errors may grow without bound, so any finite result passes.
+fn application(exercise: &Exercise) -> Option<Exercise> {
+    let settings = display::values(&exercise.definition.application.as_ref()?.get_ref().set);
+    let mut application = exercise.with_one_case("the application", settings).ok()?;
+    for buffer in application.definition.buffers.values_mut().map(toml::Spanned::get_mut) {
+        buffer.compare = buffer.role.is_result().then_some(Comparator::Absolute(f64::MAX));
+    }
+    Some(application)
 }
 
 fn passes_cleanly(exercise: &Exercise, language: Language, report: &Report) -> Result<(), String> {
@@ -126,14 +155,15 @@ fn check_lazy_outputs(prepared: &Prepared) -> Vec<Check> {
     checks
 }
 
-fn empty_kernels(exercise: &Exercise, language: Language, launches: &[LaunchReport]) -> String {
+fn empty_kernels(exercise: &Exercise, language: Language, solution: &str) -> String {
+    let shader = (language == Language::Wgsl).then(|| Module::from_wgsl(solution).ok()).flatten();
     let empty = |kernel: &Signature| match language {
         _ if exercise.kind() == ExerciseKind::Program => {
             format!("void {} {{}}\n", kernel.prototype(language))
         }
         Language::Wgsl => {
-            let launch = launches.iter().find(|launch| launch.kernel == kernel.name);
-            let [x, y, z] = launch.map_or([1; 3], |launch| launch.block);
+            let declared = shader.as_ref().and_then(|shader| shader.kernel(&kernel.name)?.workgroup_size);
+            let [x, y, z] = declared.unwrap_or([1; 3]);
             format!("@compute @workgroup_size({x}, {y}, {z}) {}() {{}}\n", kernel.heading(language))
         }
         Language::Cuda | Language::OpenCl => format!("{} {{}}\n", kernel.heading(language)),

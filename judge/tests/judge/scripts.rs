@@ -42,6 +42,7 @@ fn a_replayed_script_takes_each_step_once() {
         uploaded_bytes: 8192 + 16,
         downloads: 7 + 1,
         downloaded_bytes: 28 + 4096,
+        ..Traffic::default()
     };
     assert_eq!(report.cases[0].traffic, expected);
 }

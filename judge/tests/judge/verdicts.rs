@@ -164,7 +164,7 @@ fn swapped_bindings_are_named() {
 fn problems(mut files: warpschool_judge::Files) -> Vec<String> {
     files.retain(|name, _| !name.ends_with(".cu") && !name.ends_with(".cl"));
     let content = Content::load("lesson", "test", files.clone()).unwrap();
-    let checks = pollster::block_on(validate(&content, async |_, source: &str| {
+    let checks = pollster::block_on(validate(&content, async |_: &Content, _, source: &str| {
         crate::simulate(&files, source, EVERY_CASE).await
     }));
     checks.into_iter().filter_map(|check| Some(format!("{}: {}", check.name, check.problem?))).collect()

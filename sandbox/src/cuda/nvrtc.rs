@@ -60,9 +60,10 @@ pub fn compile(sandbox: &Sandbox, source: &str, cancel: &Cancel) -> Result<Compi
     });
     let text = |code: ByteBuf| String::from_utf8_lossy(&code).into_owned();
     Ok(match (check?, profile?) {
-        (Built { code: Some(check), diagnostics }, Built { code: Some(profile), .. }) => {
-            Compiled { diagnostics, ptx: Some(Ptx { check: text(check), profile: text(profile) }) }
-        }
+        (Built { code: Some(check), diagnostics }, Built { code: Some(profile), .. }) => Compiled {
+            diagnostics,
+            ptx: Some(Ptx { check: text(check), profile: text(profile), ..Ptx::default() }),
+        },
         (Built { code: None, diagnostics }, _) | (_, Built { diagnostics, .. }) => {
             Compiled { diagnostics, ptx: None }
         }

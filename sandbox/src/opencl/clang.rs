@@ -54,7 +54,7 @@ pub fn compile(sandbox: &Sandbox, source: &str, cancel: &Cancel) -> Result<Compi
     let text = |outcome: &Outcome| String::from_utf8_lossy(&outcome.stdout).into_owned();
     // Nothing uses the optimised build's temporary labels, and clang can put one in the middle of a call.
     let profile = text(&profile).split_inclusive('\n').filter(|line| !line.starts_with("$L__tmp")).collect();
-    let mut ptx = Ptx { check: text(&check), profile };
+    let mut ptx = Ptx { check: text(&check), profile, ..Ptx::default() };
     if source.contains("reqd_work_group_size") {
         add_required_sizes(&mut ptx, &text(&build("-S -emit-llvm -w")?));
     }

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use rustix::fs::SealFlags;
 use warpschool_api::{Crash, DeviceInfo, Diagnostic, FindingKind, Report, TimeSource, Timing, Verdict};
 
-use super::cost::Machine;
 use super::journal::{Cause, CrashSite, Journal};
 use super::sources::refuse_names;
 use super::{Event, Executable, Files, Finished, Options, Stdin, outputs, runtime};
@@ -20,6 +19,7 @@ use crate::Sandbox;
 use crate::jail::{
     Cancel, Ending, Image, Jail, JailError, Limit, Limits, Outcome, SCRATCH, Stream, memory_file,
 };
+use warpschool_api::cost::Machine;
 
 /// The descriptors that `standin/link.cpp` expects. The runner has the first two as well.
 const LINE: i32 = 29;

@@ -109,8 +109,10 @@ fn options(function: &Signature, case: &CasePlan, warp_instructions: u64) -> Opt
 fn case_run(case: &CasePlan, Finished { report, files, computed }: Finished, is_simulated: bool) -> CaseRun {
     let program = report.program.unwrap_or_default();
     let mut run = CaseRun { findings: report.findings, ..CaseRun::default() };
-    report.launches.into_iter().for_each(|launch| run.add_launch(launch));
+    report.launches.into_iter().for_each(|launch| run.add_launch(launch, &[]));
     run.add_printed(&report.printed);
+    run.totals.modelled_seconds =
+        report.time.as_ref().filter(|_| is_simulated).map_or(0.0, |time| time.seconds);
     // These also cover the launches that the report has no room for.
     (run.totals.counters, run.traffic) = (program.counters, program.traffic);
     if program.exit_code != Some(0) {

@@ -15,6 +15,8 @@ pub enum Record {
     Finding(Finding),
     Launch(Box<LaunchReport>),
     Trace(TraceEvent),
+    /// An allocation, and the device and managed memory that the program holds with it.
+    Allocated(u64),
     /// A kernel starts or ends.
     Simulating(bool),
     Crash(CrashSite),
@@ -129,6 +131,11 @@ impl Journal {
                 }
             }
             Record::Trace(event) => self.add_event(event),
+            Record::Allocated(held_bytes) => {
+                let traffic = &mut self.program.traffic;
+                traffic.allocations += 1;
+                traffic.peak_allocated_bytes = traffic.peak_allocated_bytes.max(held_bytes);
+            }
             Record::Simulating(is_simulating) => {
                 (self.simulated, self.simulating_since) =
                     (self.simulated(), is_simulating.then(Instant::now));

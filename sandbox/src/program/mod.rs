@@ -11,7 +11,6 @@
 mod build;
 mod cache;
 mod complaints;
-mod cost;
 mod execute;
 mod exercise;
 mod flags;
@@ -39,6 +38,7 @@ pub use self::sources::{Sources, includes, is_code, is_plain_name, is_unit};
 use crate::Sandbox;
 use crate::jail::{Cancel, JailError, Limits};
 use crate::opencl::platform::Platform;
+use crate::ptxas::Resources;
 
 /// Files by their relative paths.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -59,14 +59,6 @@ pub struct Executable {
     is_linked: bool,
     has_per_thread_streams: bool,
     warnings: Vec<Diagnostic>,
-}
-
-/// What ptxas gives a kernel.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Resources {
-    registers: u32,
-    shared_bytes: u32,
-    local_bytes: u32,
 }
 
 /// The simulated machine.

@@ -11,11 +11,12 @@ use std::thread;
 use serde::{Deserialize, Serialize};
 use warpschool_api::Ptx;
 
+use super::Executable;
 use super::flags::Flags;
 use super::sources::extension;
-use super::{Executable, Resources};
 use crate::SOURCE_DIR;
 use crate::jail::SCRATCH;
+use crate::ptxas::{self, Resources, read_resources};
 
 /// Holds the stand-in's object file and the headers that the toolchain lacks.
 pub const SUPPORT_DIR: &str = "/support";
@@ -77,7 +78,9 @@ impl Job {
         });
         let (image, resources) = (image?.into(), resources?);
         let checks: io::Result<Vec<_>> = checks.join().expect("compiling does not panic");
-        let pair = |(unit, check)| Ok(Ptx { check, profile: read_text(kept(unit, "ptx")?)? });
+        let pair = |(unit, check)| {
+            Ok(Ptx { check, profile: read_text(kept(unit, "ptx")?)?, registers: BTreeMap::new() })
+        };
         let units = self.simulated_units().zip(checks?).map(pair).collect::<io::Result<_>>()?;
         let Flags { is_linked, has_per_thread_streams, .. } = self.flags;
         Ok((
@@ -186,45 +189,12 @@ impl Job {
         let mut all = BTreeMap::new();
         for unit in self.simulated_units() {
             let mut ptxas = Command::new(&self.ptxas);
-            ptxas
-                .args(["-arch=sm_80", "-v"])
-                .args(self.flags.is_linked.then_some("-c"))
-                .args(self.register_limit());
+            ptxas.args(ptxas::FLAGS).args(self.flags.is_linked.then_some("-c")).args(self.register_limit());
             all.extend(read_resources(&run(ptxas
                 .arg(kept(unit, "ptx")?)
                 .arg("-o")
                 .arg(scratch(unit, "cubin")))?));
         }
         Ok(all)
-    }
-}
-
-/// Reads what `ptxas -v` says of each kernel.
-fn read_resources(log: &str) -> impl Iterator<Item = (String, Resources)> {
-    log.split("Compiling entry function '").skip(1).filter_map(|about| {
-        let before = |words: &str| about.split_once(words)?.0.rsplit(' ').next()?.parse().ok();
-        let [registers, shared_bytes, local_bytes] =
-            [" registers", " bytes smem", " bytes stack frame"].map(|words| before(words).unwrap_or(0));
-        Some((about.split_once('\'')?.0.into(), Resources { registers, shared_bytes, local_bytes }))
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_kernel_gets_its_own_figures() {
-        let log = "ptxas info    : 28 bytes gmem\n\
-            ptxas info    : Compiling entry function 'plain' for 'sm_80'\n\
-            ptxas info    : Function properties for plain\n    0 bytes stack frame, 0 bytes spill stores\n\
-            ptxas info    : Used 8 registers, used 0 barriers, 360 bytes cmem[0]\n\
-            ptxas info    : Compiling entry function 'tiled' for 'sm_80'\n    16 bytes stack frame\n\
-            ptxas info    : Used 32 registers, used 1 barriers, 2048 bytes smem, 380 bytes cmem[0]\n";
-        let expected = [
-            ("plain".into(), Resources { registers: 8, shared_bytes: 0, local_bytes: 0 }),
-            ("tiled".into(), Resources { registers: 32, shared_bytes: 2048, local_bytes: 16 }),
-        ];
-        assert_eq!(read_resources(log).collect::<Vec<_>>(), expected);
     }
 }

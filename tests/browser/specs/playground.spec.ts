@@ -64,7 +64,7 @@ test("a program of two files gets its arguments and input, and its PTX is tied t
   await expect(bench.section("Output")).toContainText("remainder 0: 1\nremainder 1: 4");
   await expect(bench.section("Counters")).toContainText("Global atomics");
 
-  await bench.button("PTX").click();
+  await page.getByRole("tab", { name: "PTX" }).click();
   await bench.result.locator(".view-line", { hasText: "%tid.x" }).click();
   await expect(bench.button("histogram.cuh")).toHaveAttribute("aria-pressed", "true");
   await expect(page.getByRole("region", { name: "Your code" }).locator(".line-tied")).toHaveCount(1);

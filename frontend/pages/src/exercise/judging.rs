@@ -59,14 +59,11 @@ impl Judge {
             self.runner.tell("Building and running on the server…");
             return Ok(self.on_server(language, source, DeviceChoice::Simulator).await?);
         }
-        let (code, warnings): (TabCode, Vec<Diagnostic>) = if language == Language::Wgsl {
-            (TabCode::Wgsl(source), Vec::new())
-        } else {
+        if language != Language::Wgsl {
             self.runner.tell("Compiling…");
-            let compiled = server::compile(&CompileRequest { language, source }).await?;
-            let Some(ptx) = compiled.ptx else { return Ok(Report::compile_error(compiled.diagnostics)) };
-            (TabCode::Compiled(language, ptx), compiled.diagnostics)
-        };
+        }
+        let (code, warnings) = compile(language, source).await?;
+        let Some(code) = code else { return Ok(Report::compile_error(warnings)) };
         self.runner.tell("Running on the simulator…");
         let request = WorkerRequest::Simulate { exercise: self.exercise.get_value(), code };
         let WorkerReply::Judged(mut report) = worker::ask(request).await? else {
@@ -134,6 +131,18 @@ impl Judge {
         let id = self.exercise.read_value().id.clone();
         Ok(server::run(&id, &RunRequest { language, source, device }).await?.report)
     }
+}
+
+/// The code as the worker takes it, unless it does not compile, and what the compiler said.
+pub async fn compile(
+    language: Language,
+    source: String,
+) -> server::Result<(Option<TabCode>, Vec<Diagnostic>)> {
+    if language == Language::Wgsl {
+        return Ok((Some(TabCode::Wgsl(source)), Vec::new()));
+    }
+    let compiled = server::compile(&CompileRequest { language, source: source.clone() }).await?;
+    Ok((compiled.ptx.map(|ptx| TabCode::Compiled { language, source, ptx }), compiled.diagnostics))
 }
 
 fn unconfirmed(report: Report, why: &str) -> Outcome {

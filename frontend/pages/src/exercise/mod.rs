@@ -16,6 +16,7 @@ use crate::editor::Editor;
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
 use crate::storage::{self, Key};
+use crate::tabs::{Tab, Tabs};
 use crate::widgets::{icon, language_switch, loaded, set_title};
 use crate::{report, server};
 
@@ -35,7 +36,7 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     storage::remember(Key::LastExercise, &exercise.entry.id);
     let exercise = Arc::new(exercise);
     let (language, switch) = language_switch(exercise.entry.languages.clone());
-    let runner = Runner::new();
+    let (runner, tabs) = (Runner::new(), Tabs::new());
     let draft = Draft::new(exercise.clone(), language, runner);
     let lesson = Lesson::new(exercise.clone(), catalogue, language);
     let editor = Editor::new(draft.document);
@@ -70,7 +71,8 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
         let is_wgsl = language.get_untracked() == Language::Wgsl;
         view! { {report::device(&outcome)} {success} {report::details(&outcome.report, is_wgsl, links)} }
     };
-    let result = report::pane(runner, "Passed", (move || runner.outcome.get().map(details)).into_any());
+    let views = vec![Tab::new(Tabs::RESULT, move || (move || runner.outcome.get().map(details)).into_any())];
+    let result = report::pane(runner, "Passed", tabs.view(views));
     let work = split("editor", Layout::Stacked, 54.0, code.into_any(), result);
     split("lesson", Layout::SideBySide, 41.0, lesson.view(has_passed), work)
 }

@@ -17,6 +17,7 @@ use crate::editor::{Editor, Place};
 use crate::report::{self, Links};
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
+use crate::tabs::{Tab, Tabs};
 use crate::widgets::{counted, grouped, language_switch, set_title};
 
 #[component]
@@ -52,11 +53,13 @@ pub fn PlaygroundPage() -> impl IntoView {
         }
         editor.go_to(&place);
     });
-    let result = report::pane(
-        runner,
-        "Finished",
-        results(session, workspace, editor, Links { go_to, names_files: true }),
-    );
+    let (tabs, links) = (Tabs::new(), Links { go_to, names_files: true });
+    let views = vec![
+        Tab::new(Tabs::RESULT, move || results(session, links)),
+        Tab::new("PTX", move || ptx::view(session, workspace, editor))
+            .offered_when(move || language.get() != Language::Wgsl),
+    ];
+    let result = report::pane(runner, "Finished", tabs.view(views));
     split("code", Layout::SideBySide, 56.0, code.into_any(), result)
 }
 
@@ -125,31 +128,21 @@ fn shader_help() -> AnyView {
         .into_any()
 }
 
-/// The result and the PTX, one at a time.
-fn results(session: Session, workspace: Workspace, editor: Editor, links: Links) -> AnyView {
-    let wants_ptx = RwSignal::new(false);
+fn results(session: Session, links: Links) -> AnyView {
     let is_wgsl = move || session.language.get() == Language::Wgsl;
-    let shows_ptx = Memo::new(move |_| wants_ptx.get() && !is_wgsl());
-    let choice = move |label, is_ptx: bool| {
-        view! { <button aria-pressed=move || (shows_ptx.get() == is_ptx).to_string() on:click=move |_| wants_ptx.set(is_ptx)>{label}</button> }
-    };
     let outcome = move |show: fn(&Outcome, bool, Links) -> AnyView| {
         move || {
             session.runner.outcome.get().map(|outcome: Arc<Outcome>| show(&outcome, untrack(is_wgsl), links))
         }
     };
     view! {
-        <div class="segments" role="group" aria-label="View" hidden=is_wgsl>{choice("Result", false)}{choice("PTX", true)}</div>
-        <div class="stack" hidden=shows_ptx>
-            {outcome(|outcome, _, links| (report::device(outcome), report::problems(&outcome.report, links)).into_any())}
-            <section aria-label="Output" hidden=move || !session.has_output.get()>
-                <h2>"Output"</h2>
-                <div class="terminal" tabindex="0"><pre class="output" node_ref=session.output></pre></div>
-            </section>
-            {move || buffers(&session.buffers.read())}
-            {outcome(|outcome, is_wgsl, links| report::counters(&outcome.report, is_wgsl, links).into_any())}
-        </div>
-        {move || shows_ptx.get().then(|| untrack(|| ptx::view(session, workspace, editor)))}
+        {outcome(|outcome, _, links| (report::device(outcome), report::problems(&outcome.report, links)).into_any())}
+        <section aria-label="Output" hidden=move || !session.has_output.get()>
+            <h2>"Output"</h2>
+            <div class="terminal" tabindex="0"><pre class="output" node_ref=session.output></pre></div>
+        </section>
+        {move || buffers(&session.buffers.read())}
+        {outcome(|outcome, is_wgsl, links| report::counters(&outcome.report, is_wgsl, links).into_any())}
     }
     .into_any()
 }

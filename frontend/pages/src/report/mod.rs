@@ -23,7 +23,7 @@ pub struct Links {
     pub names_files: bool,
 }
 
-/// The status line, and below it `body`.
+/// The status line, and below it the tabs' view.
 pub fn pane(runner: Runner, success: &'static str, body: AnyView) -> AnyView {
     let frame = NodeRef::<Section>::new();
     // On a narrow screen the result lies below the editor, perhaps out of sight.
@@ -37,12 +37,13 @@ pub fn pane(runner: Runner, success: &'static str, body: AnyView) -> AnyView {
     });
     let follow_up = move || {
         let activity = runner.activity.get().filter(|_| runner.outcome.read().is_some())?;
-        Some(view! { <p class="note">{icon("busy")}{activity}</p> })
+        Some(view! { <p class="note follow-up">{icon("busy")}{activity}</p> })
     };
     view! {
         <section class="pane" aria-label="Result" node_ref=frame>
             {runner.status(success)}
-            <div class="result" tabindex="0" role="group" aria-label="Details">{follow_up}{body}</div>
+            {follow_up}
+            {body}
         </section>
     }
     .into_any()

@@ -12,8 +12,8 @@ use super::timeline::Engine;
 use super::transfer::{Extent, Region, Source, Transfer};
 use super::wire::{Wire, Words};
 use super::{Runtime, counted};
-use crate::program::cost::{COPY_CALL_NS, Route};
 use crate::program::journal::Record;
+use warpschool_api::cost::{COPY_CALL_NS, Route};
 
 /// Values of `cudaMemcpyKind`.
 const TO_DEVICE: u64 = 1;

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Runtime;
 use super::error::{Answer, Error, require};
 use super::wire::Words;
-use crate::program::cost::{self, Machine};
+use warpschool_api::cost::{self, Machine};
 
 #[derive(Default)]
 pub struct Device {

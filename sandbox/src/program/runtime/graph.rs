@@ -8,7 +8,7 @@ use super::timeline::StreamKind;
 use super::transfer::Transfer;
 use super::wire::Words;
 use super::{Caller, Object, Runtime};
-use crate::program::cost::LAUNCH_CALL_NS;
+use warpschool_api::cost::LAUNCH_CALL_NS;
 
 pub enum Work {
     Kernel(KernelCall),

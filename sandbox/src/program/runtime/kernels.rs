@@ -11,8 +11,8 @@ use super::Runtime;
 use super::error::{Answer, Error, require};
 use super::memory::{Block, Kind};
 use super::wire::Words;
-use crate::program::Resources;
-use crate::program::cost::{self, DEFAULT_SHARED_BYTES, MAX_BLOCK_THREADS, WARP};
+use crate::ptxas::Resources;
+use warpschool_api::cost::{self, DEFAULT_SHARED_BYTES, MAX_BLOCK_THREADS, WARP};
 
 const MAX_NAME_BYTES: u64 = 1 << 20;
 /// The PTX is made for compute capability 8.0.

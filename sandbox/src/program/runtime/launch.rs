@@ -16,8 +16,8 @@ use super::pins::Pin;
 use super::timeline::Engine;
 use super::wire::Words;
 use super::{Runtime, counted};
-use crate::program::cost::{LAUNCH_CALL_NS, MAX_BLOCK_THREADS};
 use crate::program::journal::Record;
+use warpschool_api::cost::{LAUNCH_CALL_NS, MAX_BLOCK_THREADS};
 
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];

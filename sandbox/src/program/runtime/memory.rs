@@ -10,7 +10,7 @@ use super::error::{Answer, Error, require};
 use super::lines::Site;
 use super::wire::Words;
 use super::{Runtime, counted};
-use crate::program::cost::CALL_NS;
+use warpschool_api::cost::CALL_NS;
 
 const PITCH_BYTES: u64 = 512;
 const MAPPED_FLAG: u32 = 2;
@@ -177,6 +177,10 @@ impl Runtime<'_> {
         };
         let base = block.range.start;
         self.blocks.insert(base, Block { made: self.caller.site.clone(), flags, ..block });
+        let shared = self.shared_blocks.iter().filter_map(|base| self.blocks.get(base));
+        let managed = shared.filter(|block| block.kind == Kind::Managed).map(Block::bytes);
+        let held_bytes = self.devices.iter().map(|device| device.used_bytes).chain(managed).sum();
+        self.recorder.record(&crate::program::journal::Record::Allocated(held_bytes));
         Ok(base)
     }
 

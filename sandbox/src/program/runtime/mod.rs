@@ -36,9 +36,9 @@ use self::error::{Answer, Error};
 use self::lines::{Lines, Site};
 use self::timeline::{Moment, Timeline};
 use self::wire::{Call, Wire};
-use super::cost::Machine;
 use super::journal::{Record, Recorder};
 use super::{Executable, Simulation};
+use warpschool_api::cost::Machine;
 
 /// What the runner needs to play the runtime.
 #[derive(Deserialize)]

@@ -7,7 +7,7 @@ use super::graph::Work;
 use super::timeline::{Engine, Moment, StreamKind, Timeline};
 use super::wire::Words;
 use super::{Object, Runtime};
-use crate::program::cost::{CALL_NS, LAUNCH_CALL_NS};
+use warpschool_api::cost::{CALL_NS, LAUNCH_CALL_NS};
 
 const LEGACY_HANDLE: u64 = 1;
 const PER_THREAD_HANDLE: u64 = 2;

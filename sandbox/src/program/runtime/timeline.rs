@@ -5,7 +5,7 @@
 
 use warpschool_simulator::Turn;
 
-use crate::program::cost::Machine;
+use warpschool_api::cost::Machine;
 
 /// A time, and how many operations of each stream are known to lie before it.
 #[derive(Debug, Clone, Default)]

@@ -154,6 +154,7 @@ fn built_in_functions_give_what_pocl_gives() {
     let plan = Plan {
         kernels: names.iter().map(|name| format!("{name}(unsigned* out)").parse().unwrap()).collect(),
         script: names.iter().map(|name| format!("launch(\"{name}\", [2, 2], 4, [of_{name}]);")).collect(),
+        is_students_script: false,
         manual_transfers: false,
         instruction_budget: 10_000_000,
         cases: vec![CasePlan { parameters: BTreeMap::new(), buffers: names.iter().map(buffer).collect() }],
@@ -164,9 +165,15 @@ fn built_in_functions_give_what_pocl_gives() {
         language: Language::OpenCl,
         check: check.into(),
         profile: Some(ptx.profile.clone()),
+        registers: ptx.registers.clone(),
     };
     let (both, cancel) = (code(&ptx.check), Cancel::default());
-    let check_only = Code::Ptx { language: Language::OpenCl, check: ptx.check.clone(), profile: None };
+    let check_only = Code::Ptx {
+        language: Language::OpenCl,
+        check: ptx.check.clone(),
+        profile: None,
+        registers: BTreeMap::new(),
+    };
 
     let pocl = SANDBOX.opencl_platform().unwrap();
     assert_eq!(pocl.info().kind, DeviceKind::Software);

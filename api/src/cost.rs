@@ -1,7 +1,7 @@
 //! The simulated machines: their sizes, how full a kernel keeps them, and how long work takes on them.
 //! `docs/cost-model.md` explains each term.
 
-use warpschool_api::{Counters, LaunchReport, Occupancy, OccupancyLimit, Preset};
+use crate::{Counters, LaunchReport, Occupancy, OccupancyLimit, Preset};
 
 pub const WARP: u32 = 32;
 pub const MAX_BLOCK_THREADS: u32 = 1024;
