@@ -3,7 +3,12 @@
 
 use crate::{Functions, Inputs, Results, parallel};
 
-pub const FUNCTIONS: Functions = &[("daisyworld", run)];
+pub const FUNCTIONS: Functions = &[
+    ("daisyworld", run),
+    ("daisyworld_break_even", run_and_break_even),
+    ("daisyworld_planets", planets),
+    ("daisyworld_suns", suns),
+];
 
 const SOLAR_FLUX: f64 = 917.0;
 const STEFAN_BOLTZMANN: f64 = 5.670_374e-8;
@@ -82,6 +87,49 @@ fn run(inputs: &Inputs) -> Results {
     Ok([("white", species(0)), ("black", species(1))].into())
 }
 
+/// Advances separate planets in place, each under its own `luminosity`, and gives their last `temperature`.
+fn planets(inputs: &Inputs) -> Results {
+    let (n, steps) = (inputs.size("n")?, inputs.size("steps")?);
+    let (white, black) = (inputs.buffer("white", &[n])?, inputs.buffer("black", &[n])?);
+    let luminosity = inputs.buffer("luminosity", &[n])?;
+    let ends = parallel::map(n, |planet| {
+        let mut covers = [white[planet], black[planet]];
+        for _ in 0..steps {
+            let growth = net_growth(covers, luminosity[planet]);
+            covers = [0, 1].map(|species| covers[species] + TIME_STEP * growth[species]);
+        }
+        [covers[0], covers[1], temperature(covers, luminosity[planet])]
+    });
+    let column = |column: usize| ends.iter().map(|end| end[column]).collect();
+    Ok([("white", column(0)), ("black", column(1)), ("temperature", column(2))].into())
+}
+
+/// Spreads `n` suns evenly from `dimmest` to `brightest`, each with the temperature of a lifeless planet.
+fn suns(inputs: &Inputs) -> Results {
+    let (n, dimmest, brightest) = (inputs.size("n")?, inputs.number("dimmest")?, inputs.number("brightest")?);
+    if dimmest.min(brightest) < 0.0 {
+        return Err("a sun's luminosity cannot be negative".into());
+    }
+    let luminosity: Vec<f64> =
+        (0..n).map(|sun| dimmest + (brightest - dimmest) * (sun as f64 + 0.5) / n as f64).collect();
+    let lifeless = luminosity.iter().map(|&sun| temperature([0.0; 2], sun)).collect();
+    Ok([("luminosity", luminosity), ("lifeless", lifeless)].into())
+}
+
+/// The steps after which the GPU has won back the time of its copies, or −1 if it never does.
+fn break_even(copies: f64, cpu_step: f64, gpu_step: f64) -> f64 {
+    if cpu_step > gpu_step { copies / (cpu_step - gpu_step) } else { -1.0 }
+}
+
+/// As `run`, and also `break_evens` for each row of `timings`: the copies, a CPU step and a GPU step.
+fn run_and_break_even(inputs: &Inputs) -> Results {
+    let timings = inputs.buffer("timings", &[inputs.size("machines")?, 3])?;
+    let break_evens = timings.as_chunks().0.iter().map(|&[copies, cpu, gpu]| break_even(copies, cpu, gpu));
+    let mut results = run(inputs)?;
+    results.insert("break_evens", break_evens.collect());
+    Ok(results)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,5 +165,32 @@ mod tests {
         assert!((white - 0.5 * (1.0 - TIME_STEP * DEATH_RATE)).abs() < 1e-15);
         assert!(next[3][0] > 0.0, "the map wraps to the east");
         assert_eq!(next[8][0], 0.0, "but not over the pole");
+    }
+
+    #[test]
+    fn separate_planets_settle_at_the_independent_solution_too() {
+        let start: &[f64] = &[0.2; 3];
+        let buffers = [("white", start), ("black", start), ("luminosity", &[0.8, 1.0, 1.2])];
+        let ends = planets(&Inputs::of(&[("n", 3.0), ("steps", 20_000.0)], &buffers)).unwrap();
+        for (found, expected) in ends["temperature"].iter().zip([24.6309, 21.8467, 20.1067]) {
+            assert!((found - expected).abs() < 1e-4);
+        }
+        assert!((ends["white"][1] - 0.402_000).abs() < 1e-6 && (ends["black"][1] - 0.271_336).abs() < 1e-6);
+    }
+
+    #[test]
+    fn a_lifeless_planet_follows_its_sun() {
+        let between =
+            |dimmest| suns(&Inputs::of(&[("n", 2.0), ("dimmest", dimmest), ("brightest", 1.4)], &[]));
+        let lifeless = &between(0.6).unwrap()["lifeless"];
+        assert!((lifeless[0] - 10.6).abs() < 0.05 && (lifeless[1] - 40.85).abs() < 0.05, "{lifeless:?}");
+        assert!(between(-0.1).is_err());
+    }
+
+    #[test]
+    fn at_the_break_even_both_take_the_same_time() {
+        let steps = break_even(90.0, 20.0, 5.0);
+        assert_eq!(90.0 + steps * 5.0, steps * 20.0);
+        assert_eq!([break_even(90.0, 5.0, 5.0), break_even(90.0, 4.0, 5.0)], [-1.0; 2]);
     }
 }
