@@ -4,6 +4,7 @@
 mod daisyworld;
 mod foundations;
 mod inputs;
+mod non_local_means;
 mod parallel;
 mod random;
 
@@ -22,6 +23,7 @@ type Functions = &'static [(&'static str, fn(&Inputs) -> Results)];
 const LESSONS: &[Functions] = &[
     daisyworld::FUNCTIONS,
     foundations::FUNCTIONS,
+    non_local_means::FUNCTIONS,
 ];
 
 pub fn call(name: &str, inputs: &Inputs) -> Results {
