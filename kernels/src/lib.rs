@@ -3,6 +3,7 @@
 
 mod daisyworld;
 mod foundations;
+mod gauss_transform;
 mod inputs;
 mod non_local_means;
 mod parallel;
@@ -23,6 +24,7 @@ type Functions = &'static [(&'static str, fn(&Inputs) -> Results)];
 const LESSONS: &[Functions] = &[
     daisyworld::FUNCTIONS,
     foundations::FUNCTIONS,
+    gauss_transform::FUNCTIONS,
     non_local_means::FUNCTIONS,
 ];
 
