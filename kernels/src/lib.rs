@@ -5,6 +5,7 @@ mod daisyworld;
 mod foundations;
 mod gauss_transform;
 mod inputs;
+mod monte_carlo_options;
 mod non_local_means;
 mod parallel;
 mod random;
@@ -25,6 +26,7 @@ const LESSONS: &[Functions] = &[
     daisyworld::FUNCTIONS,
     foundations::FUNCTIONS,
     gauss_transform::FUNCTIONS,
+    monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
 ];
 
