@@ -19,7 +19,7 @@ fn each_fault_is_named_at_its_line() {
         ("set = { n = 1 }", "set = { m = 1 }", "`m` is not under [parameters]"),
         ("set = { n = 1 }", "set = { n = 1.5 }", "`n` is a whole number"),
         ("name = \"one element\"", "name = \"four full blocks\"", "an earlier case has this name"),
-        ("n = 2_000_003", "n = 2_000_000_000", "more than 67108864 elements"),
+        ("n = 16_000_003", "n = 2_000_000_000", "more than 67108864 elements"),
         ("n = 1024", "in = 3\nn = 1024", "`in` is a reserved word"),
         ("n = 1024", "barriers = 3\nn = 1024", "already names a parameter or a counter"),
         ("shape = [\"n\"]", "shape = [\"size\"]", "in `size`: nothing is named `size`"),

@@ -201,8 +201,8 @@ fn validation_holds_a_wrong_answer_to_its_reason() {
 #[test]
 fn validation_holds_large_cases_to_the_limits_of_webgpu() {
     assert_eq!(
-        problems(edited(vector_add(), "exercise.toml", "2_000_003", "17_000_000")),
-        ["WebGPU's default limits suffice: In \"two million\", a grid is longer than 65535 workgroups."]
+        problems(edited(vector_add(), "exercise.toml", "16_000_003", "17_000_000")),
+        ["WebGPU's default limits suffice: In \"sixteen million\", a grid is longer than 65535 workgroups."]
     );
 }
 

@@ -1,7 +1,0 @@
-// Fails with wrong-output: the old y is not added.
-__global__ void saxpy(int n, float a, const float* x, float* y) {
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < n) {
-        y[i] = a * x[i];
-    }
-}

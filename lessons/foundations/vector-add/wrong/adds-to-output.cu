@@ -1,7 +1,0 @@
-// Fails with uninitialized: nothing has set c before the kernel runs.
-__global__ void vector_add(const float* a, const float* b, float* c, int n) {
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < n) {
-        c[i] += a[i] + b[i];
-    }
-}
