@@ -38,12 +38,13 @@ fn temperature(covers: Covers, luminosity: f64) -> f64 {
 /// Births less deaths, per unit of time.
 fn net_growth(covers: Covers, luminosity: f64) -> [f64; 2] {
     let ground_temperature = temperature(covers, luminosity);
-    [0, 1].map(|species| {
+    let growth = |species: usize| {
         let own_temperature = ground_temperature + 20.0 * (albedo(covers) - ALBEDOS[species]);
         let discomfort = 22.5 - own_temperature;
         let birth_rate = (1.0 - 0.003_265 * discomfort * discomfort).max(0.0);
         covers[species] * (bare(covers) * birth_rate - DEATH_RATE)
-    })
+    };
+    [growth(0), growth(1)]
 }
 
 /// The sun is 0.7 times as bright at the poles as `luminosity`, and 1.2 times at the equator.
@@ -55,22 +56,24 @@ fn luminosity_of_row(row: usize, height: usize, luminosity: f64) -> f64 {
 /// One Euler step. The map wraps from east to west; beyond a pole lies the polar cell itself.
 fn step(map: &[Covers], width: usize, luminosity: f64) -> Vec<Covers> {
     let height = map.len() / width;
-    let cell = |index: usize| {
-        let (row, column) = (index / width, index % width);
-        let neighbours = [
-            map[row.saturating_sub(1) * width + column],
-            map[(row + 1).min(height - 1) * width + column],
-            map[row * width + (column + width - 1) % width],
-            map[row * width + (column + 1) % width],
-        ];
-        let growth = net_growth(map[index], luminosity_of_row(row, height, luminosity));
-        [0, 1].map(|species| {
-            let cover = map[index][species];
-            let laplacian: f64 = neighbours.iter().map(|neighbour| neighbour[species] - cover).sum();
-            cover + TIME_STEP * (growth[species] + SPREAD_RATE * laplacian)
-        })
+    let line = |row: usize| &map[row * width..][..width];
+    let next_line = |row: usize| -> Vec<Covers> {
+        let (north, here, south) = (line(row.saturating_sub(1)), line(row), line((row + 1).min(height - 1)));
+        let sun = luminosity_of_row(row, height, luminosity);
+        let cell = |column: usize| {
+            let west = here[if column > 0 { column - 1 } else { width - 1 }];
+            let east = here[if column + 1 < width { column + 1 } else { 0 }];
+            let growth = net_growth(here[column], sun);
+            let next = |species: usize| {
+                let cover = here[column][species];
+                let around = north[column][species] + south[column][species] + west[species] + east[species];
+                cover + TIME_STEP * (growth[species] + SPREAD_RATE * (around - 4.0 * cover))
+            };
+            [next(0), next(1)]
+        };
+        (0..width).map(cell).collect()
     };
-    parallel::map(map.len(), cell)
+    parallel::map(height, next_line).concat()
 }
 
 /// Advances `white` and `black` in place by `steps` steps.
@@ -96,7 +99,7 @@ fn planets(inputs: &Inputs) -> Results {
         let mut covers = [white[planet], black[planet]];
         for _ in 0..steps {
             let growth = net_growth(covers, luminosity[planet]);
-            covers = [0, 1].map(|species| covers[species] + TIME_STEP * growth[species]);
+            covers = [covers[0] + TIME_STEP * growth[0], covers[1] + TIME_STEP * growth[1]];
         }
         [covers[0], covers[1], temperature(covers, luminosity[planet])]
     });
