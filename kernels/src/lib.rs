@@ -3,6 +3,7 @@
 
 mod daisyworld;
 mod foundations;
+mod fuzzy_minimals;
 mod gauss_transform;
 mod inputs;
 mod monte_carlo_options;
@@ -25,6 +26,7 @@ type Functions = &'static [(&'static str, fn(&Inputs) -> Results)];
 const LESSONS: &[Functions] = &[
     daisyworld::FUNCTIONS,
     foundations::FUNCTIONS,
+    fuzzy_minimals::FUNCTIONS,
     gauss_transform::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,

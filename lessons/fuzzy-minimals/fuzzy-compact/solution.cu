@@ -1,0 +1,217 @@
+#define BLOCK 256        // threads of a kernel that runs as one block
+#define SEARCHES 64      // threads of a block of searches
+#define SETTLED 1e-4f    // a shorter step ends a search
+
+__device__ float squared_distance(float2 a, float2 b) {
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+// How much a point belongs to a prototype at centre, from 0 to 1.
+__device__ float membership(float2 point, float2 centre, float r) {
+    return 1.0f / (1.0f + r * r * squared_distance(point, centre));
+}
+
+// The next step of the search at v, or zero if it is not moving. The whole block must call it.
+__device__ float2 tiled_shift(const float2* points, int n, float r, float2 v, bool moving) {
+    __shared__ float2 tile[SEARCHES];
+    int t = threadIdx.x;
+    float pull_x = 0.0f, pull_y = 0.0f, total = 0.0f;
+    for (int first = 0; first < n; first += SEARCHES) {
+        // Threads with no search of their own still fetch their share.
+        if (first + t < n) {
+            tile[t] = points[first + t];
+        }
+        __syncthreads();
+        if (moving) {
+            int filled = min(SEARCHES, n - first);
+            for (int j = 0; j < filled; j++) {
+                float2 point = tile[j];
+                float mu = membership(point, v, r);
+                float weight = mu * mu;
+                pull_x += weight * (point.x - v.x);
+                pull_y += weight * (point.y - v.y);
+                total += weight;
+            }
+        }
+        __syncthreads();  // All have finished with this tile before the next arrives.
+    }
+    return moving ? make_float2(pull_x / total, pull_y / total) : make_float2(0.0f, 0.0f);
+}
+
+// Advances by one step each search that queue[0 .. waiting) names. Those that still move go into
+// next_queue, in any order, and are counted in next_waiting[0], which starts at zero.
+__global__ void search_step(const float2* points, const float* factors, const int* queue, float2* ends,
+                            int* steps, int* next_queue, int* next_waiting, int n, int waiting) {
+    __shared__ int survivors;    // how many of this block's searches go on
+    __shared__ int first_place;  // where they begin in next_queue
+    int t = threadIdx.x;
+    int place = blockIdx.x * SEARCHES + t;
+    float r = factors[1];
+    // BEGIN SOLUTION: Step search queue[place], if there is one. Then queue the survivors.
+    if (t == 0) {
+        survivors = 0;  // The barriers in tiled_shift come between this and the counting.
+    }
+    bool moving = place < waiting;
+    int i = moving ? queue[place] : 0;
+    float2 v = moving ? ends[i] : make_float2(0.0f, 0.0f);
+
+    float2 shift = tiled_shift(points, n, r, v, moving);
+    if (moving) {
+        v.x += shift.x;
+        v.y += shift.y;
+        ends[i] = v;
+        steps[i] += 1;
+        moving = shift.x * shift.x + shift.y * shift.y >= SETTLED * SETTLED;
+    }
+
+    int rank = moving ? atomicAdd(&survivors, 1) : 0;
+    __syncthreads();  // The count is complete.
+    if (t == 0) {
+        first_place = atomicAdd(next_waiting, survivors);
+    }
+    __syncthreads();  // The places are reserved.
+    if (moving) {
+        next_queue[first_place + rank] = i;
+    }
+    // END SOLUTION
+}
+
+// ---- The rest of the algorithm is given. ----
+
+// At first every search is waiting.
+__global__ void queue_all(int* queue, int n) {
+    int i = blockIdx.x * SEARCHES + threadIdx.x;
+    if (i < n) {
+        queue[i] = i;
+    }
+}
+
+// Gives every thread the sum of all threads' values. The whole block must call it.
+__device__ float block_sum(float value, float* slots) {
+    int t = threadIdx.x;
+    slots[t] = value;
+    __syncthreads();
+    for (int stride = BLOCK / 2; stride > 0; stride /= 2) {
+        if (t < stride) {
+            slots[t] += slots[t + stride];
+        }
+        __syncthreads();
+    }
+    value = slots[0];
+    __syncthreads();  // All have read the sum before the next call overwrites it.
+    return value;
+}
+
+// Launched as one block. Writes the mean, the covariance (xx, xy, yy), and the factors f and r.
+__global__ void find_factors(const float2* points, float* mean, float* covariance, float* factors, int n) {
+    __shared__ float slots[BLOCK];
+    int t = threadIdx.x;
+
+    float2 m = make_float2(0.0f, 0.0f);
+    for (int i = t; i < n; i += BLOCK) {
+        float2 point = points[i];
+        m.x += point.x;
+        m.y += point.y;
+    }
+    m.x = block_sum(m.x, slots) / n;
+    m.y = block_sum(m.y, slots) / n;
+
+    float xx = 0.0f, xy = 0.0f, yy = 0.0f, f = 0.0f, r = 0.0f;
+    for (int i = t; i < n; i += BLOCK) {
+        float2 point = points[i];
+        float dx = point.x - m.x, dy = point.y - m.y;
+        xx += dx * dx;
+        xy += dx * dy;
+        yy += dy * dy;
+    }
+    xx = block_sum(xx, slots) / n;
+    xy = block_sum(xy, slots) / n;
+    yy = block_sum(yy, slots) / n;
+
+    // The determinant of the scatter about a point follows from the covariance and its offset.
+    for (int i = t; i < n; i += BLOCK) {
+        float2 point = points[i];
+        float dx = point.x - m.x, dy = point.y - m.y;
+        f += rsqrtf(xx * yy - xy * xy + yy * dx * dx - 2.0f * xy * dx * dy + xx * dy * dy);
+    }
+    f = block_sum(f, slots) / n;
+
+    // Every thread gets the same sum, so all keep the same interval.
+    float low = 0.0f, high = sqrtf(f * n);
+    for (int bisection = 0; bisection < 24; bisection++) {
+        r = 0.5f * (low + high);
+        float total = 0.0f;
+        for (int i = t; i < n; i += BLOCK) {
+            total += membership(points[i], m, r);
+        }
+        if (r * r < f * block_sum(total, slots)) {
+            low = r;
+        } else {
+            high = r;
+        }
+    }
+
+    if (t == 0) {
+        mean[0] = m.x;
+        mean[1] = m.y;
+        covariance[0] = xx;
+        covariance[1] = xy;
+        covariance[2] = yy;
+        factors[0] = f;
+        factors[1] = r;
+    }
+}
+
+// Launched as one block. In each round the first end with no cluster becomes a prototype, and claims
+// the ends within 0.05 of it.
+__global__ void pick_prototypes(const float2* ends, float2* prototypes, int* cluster, int* count, int n) {
+    __shared__ int first_free;
+    int t = threadIdx.x;
+    for (int i = t; i < n; i += BLOCK) {
+        cluster[i] = -1;
+    }
+    int own_free = t;  // the first of this thread's ends that may have no cluster
+    for (int found = 0;; found++) {
+        if (t == 0) {
+            first_free = n;
+        }
+        __syncthreads();
+        while (own_free < n && cluster[own_free] >= 0) {
+            own_free += BLOCK;
+        }
+        atomicMin(&first_free, own_free);
+        __syncthreads();
+        int kept = first_free;
+        __syncthreads();
+        if (kept == n) {
+            if (t == 0) {
+                count[0] = found;
+            }
+            return;
+        }
+        float2 prototype = ends[kept];
+        for (int i = own_free; i < n; i += BLOCK) {
+            if (i == kept) {
+                prototypes[found] = prototype;
+                cluster[i] = found;
+            } else if (cluster[i] < 0 && squared_distance(ends[i], prototype) <= 0.05f * 0.05f) {
+                cluster[i] = found;
+            }
+        }
+    }
+}
+
+// For the application: how much each place from (-3, -3) to (7, 7) belongs to the nearest search.
+__global__ void draw_map(const float2* ends, const float* factors, float* map, int n, int side) {
+    int pixel = blockIdx.x * BLOCK + threadIdx.x;
+    if (pixel >= side * side) {
+        return;
+    }
+    float2 place = make_float2((pixel % side + 0.5f) * 10.0f / side - 3.0f,
+                               (pixel / side + 0.5f) * 10.0f / side - 3.0f);
+    float r = factors[1], most = 0.0f;
+    for (int i = 0; i < n; i++) {
+        most = fmaxf(most, membership(place, ends[i], r));
+    }
+    map[pixel] = most;
+}
