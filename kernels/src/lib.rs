@@ -10,6 +10,7 @@ mod monte_carlo_options;
 mod non_local_means;
 mod parallel;
 mod random;
+mod vsnr_wavelet;
 
 use std::collections::BTreeMap;
 
@@ -30,6 +31,7 @@ const LESSONS: &[Functions] = &[
     gauss_transform::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
+    vsnr_wavelet::FUNCTIONS,
 ];
 
 pub fn call(name: &str, inputs: &Inputs) -> Results {
