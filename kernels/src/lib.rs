@@ -6,6 +6,7 @@ mod foundations;
 mod fuzzy_minimals;
 mod gauss_transform;
 mod inputs;
+mod inverse_heat;
 mod monte_carlo_options;
 mod non_local_means;
 mod parallel;
@@ -29,6 +30,7 @@ const LESSONS: &[Functions] = &[
     foundations::FUNCTIONS,
     fuzzy_minimals::FUNCTIONS,
     gauss_transform::FUNCTIONS,
+    inverse_heat::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
     vsnr_wavelet::FUNCTIONS,
