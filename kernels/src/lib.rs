@@ -12,6 +12,7 @@ mod non_local_means;
 mod parallel;
 mod random;
 mod vsnr_wavelet;
+mod stable_fluids;
 
 use std::collections::BTreeMap;
 
@@ -34,6 +35,7 @@ const LESSONS: &[Functions] = &[
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
     vsnr_wavelet::FUNCTIONS,
+    stable_fluids::FUNCTIONS,
 ];
 
 pub fn call(name: &str, inputs: &Inputs) -> Results {
