@@ -12,6 +12,7 @@ mod non_local_means;
 mod parallel;
 mod random;
 mod vsnr_wavelet;
+mod reverse_time_migration;
 mod stable_fluids;
 
 use std::collections::BTreeMap;
@@ -35,6 +36,7 @@ const LESSONS: &[Functions] = &[
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
     vsnr_wavelet::FUNCTIONS,
+    reverse_time_migration::FUNCTIONS,
     stable_fluids::FUNCTIONS,
 ];
 
