@@ -10,6 +10,7 @@ mod inverse_heat;
 mod monte_carlo_options;
 mod non_local_means;
 mod parallel;
+mod pennes_bioheat;
 mod random;
 mod vsnr_wavelet;
 mod reverse_time_migration;
@@ -36,6 +37,7 @@ const LESSONS: &[Functions] = &[
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
     vsnr_wavelet::FUNCTIONS,
+    pennes_bioheat::FUNCTIONS,
     reverse_time_migration::FUNCTIONS,
     stable_fluids::FUNCTIONS,
 ];
