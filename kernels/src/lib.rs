@@ -15,6 +15,7 @@ mod random;
 mod vsnr_wavelet;
 mod reverse_time_migration;
 mod stable_fluids;
+mod scaling_study;
 
 use std::collections::BTreeMap;
 
@@ -40,6 +41,7 @@ const LESSONS: &[Functions] = &[
     pennes_bioheat::FUNCTIONS,
     reverse_time_migration::FUNCTIONS,
     stable_fluids::FUNCTIONS,
+    scaling_study::FUNCTIONS,
 ];
 
 pub fn call(name: &str, inputs: &Inputs) -> Results {
