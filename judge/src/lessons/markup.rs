@@ -40,8 +40,9 @@ pub(super) fn mathml(text: &str) -> Result<String, String> {
         "mphantom",
         "menclose",
     ];
-    // The converter writes HTML, which is laxer than XML in these two places.
+    // The converter writes HTML, which is laxer than XML in these places.
     let xml = text.replace("&nbsp;", "&#160;").replace("><<", ">&lt;<").replace(">&<", ">&amp;<");
+    let xml = xml.replace("\"minsize=", "\" minsize=");
     rewrite(&xml, "math", |name| ELEMENTS.contains(&name))
 }
 

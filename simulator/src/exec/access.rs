@@ -9,7 +9,7 @@ use super::{Action, Area, Executor, Request, Stop};
 use crate::alu;
 use crate::code::Slot;
 use crate::ir::{Access, Alu, Atomic, Opcode, Order, Type, Update};
-use crate::lanes::{Active, Row, WARP_SIZE, lanes_in, lanes_where, row_from};
+use crate::lanes::{Active, Row, WARP_SIZE, lanes_in, lanes_where, pick, row_from};
 use crate::memory::SetBytes;
 use crate::observe::{Touch, Use};
 
@@ -119,7 +119,7 @@ impl Executor<'_, '_> {
         self.count_request(request, Action::Store);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn atomic(
         &mut self,
         atomic: &Atomic,
@@ -138,6 +138,7 @@ impl Executor<'_, '_> {
             *split = self.split_requests(&addresses, bytes, Action::Atomic)?;
             split
         };
+        let is_word_sum = atomic.update == Update::Combine(Opcode::Add) && !atomic.ty.is_float();
         let (mut olds, mut any_changed) = ([0; WARP_SIZE], false);
         for request in requests {
             self.prepare_write(request);
@@ -147,6 +148,7 @@ impl Executor<'_, '_> {
             let (data, set) = self.storage(request.extent.area);
             let changed = match bytes {
                 2 => update_each::<2>(data, set, request, atomic, &values, &mut olds),
+                4 if is_word_sum && set.is_all_set() => add_each(data, request, &values[0], &mut olds),
                 4 => update_each::<4>(data, set, request, atomic, &values, &mut olds),
                 _ => update_each::<8>(data, set, request, atomic, &values, &mut olds),
             };
@@ -200,16 +202,29 @@ fn load_run(data: &[u8], offset: u32) -> Row {
 }
 
 #[inline(always)]
-fn gather(data: &[u8], Request { offsets, is_word_run, .. }: &Request, access: &Access) -> Row {
+fn gather(data: &[u8], request: &Request, access: &Access) -> Row {
+    let Request { offsets, bounds: (low, high), is_word_run, extent, .. } = request;
     if access.piece_bytes != 4 {
         return gather_narrow(data, offsets, access);
     } else if *is_word_run {
         return load_run(data, offsets[0]);
     }
-    // Clamping, which changes no offset, lets one bounds check serve all lanes.
+    // Lanes that read a row or a column of a tile lie within one run's reach.
+    if extent.lane_stride == 0 && high - low < RUN_BYTES as u32 && data.len() >= RUN_BYTES {
+        let start = (*low).min((data.len() - RUN_BYTES) as u32 & !3);
+        return pick(&load_run(data, start), &row_from(|lane| offsets[lane].wrapping_sub(start) / 4));
+    }
+    let mut values = [0; WARP_SIZE];
+    gather_spread(data, offsets, &mut values);
+    values
+}
+
+#[inline(never)]
+fn gather_spread(data: &[u8], offsets: &Row, values: &mut Row) {
     let words = data.as_chunks().0;
-    let last = words.len().checked_sub(1).expect("the request lies in the memory");
-    row_from(|lane| u32::from_le_bytes(words[(offsets[lane] as usize / 4).min(last)]))
+    for (value, offset) in values.iter_mut().zip(offsets) {
+        *value = u32::from_le_bytes(words[*offset as usize / 4]);
+    }
 }
 
 #[inline(never)]
@@ -258,7 +273,20 @@ fn put<const N: usize>(data: &mut [u8], set: &mut SetBytes, offset: u32, bytes: 
     }
 }
 
+/// Like [`update_each`], for the commonest atomic.
+#[inline(never)]
+fn add_each(data: &mut [u8], request: &Request, amounts: &Row, olds: &mut [u64; WARP_SIZE]) -> u32 {
+    let words = data.as_chunks_mut().0;
+    for lane in lanes_in(request.lanes) {
+        let word = &mut words[request.offsets[lane] as usize / 4];
+        let old = u32::from_le_bytes(*word);
+        (olds[lane], *word) = (old.into(), old.wrapping_add(amounts[lane]).to_le_bytes());
+    }
+    request.lanes & lanes_where(|lane| amounts[lane] != 0)
+}
+
 /// Applies an atomic lane by lane, and gives the lanes that changed memory.
+#[inline(never)]
 fn update_each<const N: usize>(
     data: &mut [u8],
     set: &mut SetBytes,
@@ -271,8 +299,9 @@ fn update_each<const N: usize>(
     let flush = atomic.ty == Type::F32 && matches!(request.extent.area, Area::Global(_));
     let (mask, mut changed) = (u64::MAX >> (64 - 8 * N), 0);
     for lane in lanes_in(request.lanes) {
-        let [b, c] =
-            [0, 2].map(|low| (u64::from(values[low + 1][lane]) << 32 | u64::from(values[low][lane])) & mask);
+        let value =
+            |low: usize| (u64::from(values[low + 1][lane]) << 32 | u64::from(values[low][lane])) & mask;
+        let (b, c) = (value(0), value(2));
         let mut old = [0; 8];
         old[..N].copy_from_slice(&piece::<N>(data, request.offsets[lane]));
         olds[lane] = u64::from_le_bytes(old);

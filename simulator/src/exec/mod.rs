@@ -130,6 +130,7 @@ impl Executor<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn write_wide(&mut self, slots: &[Slot], values: &[u64; WARP_SIZE]) {
         for (&slot, shift) in slots.iter().zip([0, 32]) {
             self.write(slot, &row_from(|lane| (values[lane] >> shift) as u32));

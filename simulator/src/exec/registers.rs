@@ -1,10 +1,38 @@
+use std::ops::{Deref, DerefMut};
+
 use crate::lanes::{Active, Row, WARP_SIZE};
 use crate::observe::Unset;
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct AlignedRow(Row);
+
+/// Rows that start at cache lines. A vector that straddles two is slow to load just after its store.
+#[derive(Default)]
+pub struct Rows(Vec<AlignedRow>);
+
+impl Deref for Rows {
+    type Target = [Row];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Row] {
+        // SAFETY: an `AlignedRow` is a `Row` with no padding.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len()) }
+    }
+}
+
+impl DerefMut for Rows {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Row] {
+        // SAFETY: as above.
+        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), self.0.len()) }
+    }
+}
 
 /// A warp's rows, and which of their lanes hold no value.
 #[derive(Default)]
 pub struct Registers {
-    pub rows: Vec<Row>,
+    pub rows: Rows,
     unset: Vec<Unset>,
     /// Most warps never meet an unset value, and skip all the tracking.
     pub any_unset: bool,
@@ -13,8 +41,8 @@ pub struct Registers {
 impl Registers {
     pub fn append(&mut self, constants: &[u32], row_count: u32) {
         let end = self.rows.len() + row_count as usize;
-        self.rows.extend(constants.iter().map(|&word| [word; WARP_SIZE]));
-        self.rows.resize(end, [0; WARP_SIZE]);
+        self.rows.0.extend(constants.iter().map(|&word| AlignedRow([word; WARP_SIZE])));
+        self.rows.0.resize(end, AlignedRow([0; WARP_SIZE]));
         self.unset.resize(end, Unset::NONE);
     }
 

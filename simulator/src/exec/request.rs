@@ -153,7 +153,7 @@ impl Executor<'_, '_> {
     #[inline(always)]
     pub(super) fn sole_request(&mut self, addresses: &Addresses, request: &mut Request) -> bool {
         self.check_use(&addresses.slots, Use::Address);
-        let [lo, hi] = addresses.slots.map(|slot| self.row(slot));
+        let (lo, hi) = (self.row(addresses.slots[0]), self.row(addresses.slots[1]));
         let last = self.path.lanes.ilog2() as usize % WARP_SIZE;
         let (last_lo, last_hi) = (lo[last].wrapping_add_signed(addresses.offset), hi[last]);
         let Some(extent) = self.extent_in(Window::of(u64::from(last_hi) << 32 | u64::from(last_lo))) else {
@@ -165,13 +165,13 @@ impl Executor<'_, '_> {
         let own_or_last = |lane: usize| lo[lane] & active[lane] | lo[last] & !active[lane];
         request.offsets = row_from(|lane| own_or_last(lane).wrapping_add(shift));
         request.bounds = bounds(&request.offsets);
-        let elsewhere = union(|lane| (hi[lane] ^ (extent.address >> 32) as u32) & active[lane]);
+        let elsewhere = |lane: usize| (hi[lane] ^ (extent.address >> 32) as u32) & active[lane];
         // Offsets are aligned as their addresses are.
-        let misaligned = union(|lane| request.offsets[lane]) & (addresses.align - 1);
+        let faults = union(|lane| elsewhere(lane) | request.offsets[lane] & (addresses.align - 1));
         let (low, high) = request.bounds;
         let fits = low >= extent.start
             && u64::from(high) + u64::from(request.bytes) <= u64::from(extent.start + extent.bytes);
-        if elsewhere | misaligned != 0 || !fits {
+        if faults != 0 || !fits {
             return false;
         }
         request.complete(extent, self.path.lanes);
@@ -225,7 +225,8 @@ impl Executor<'_, '_> {
 
     #[inline(always)]
     pub(super) fn element(&mut self, stride: u32, signed: bool, operands: &[Slot], results: &[Slot]) {
-        let [base_lo, base_hi, index, length] = [0, 1, 2, 3].map(|operand| self.row(operands[operand]));
+        let row = |operand: usize| self.row(operands[operand]);
+        let (base_lo, base_hi, index, length) = (row(0), row(1), row(2), row(3));
         let strays = self.path.lanes & lanes_where(|lane| index[lane] >= length[lane]);
         let (mut lo, mut hi) =
             (row_from(|lane| base_lo[lane].wrapping_add(index[lane].wrapping_mul(stride))), *base_hi);

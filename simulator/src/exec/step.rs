@@ -61,8 +61,7 @@ impl<'e, 'a> Executor<'e, 'a> {
                     continue;
                 }
                 self.warp.park(self.path);
-            }
-            if !self.warp.has_path_in(State::Ready) {
+            } else if !self.warp.has_path_in(State::Ready) {
                 self.settle_collectives();
             }
             match if is_turn_over { None } else { self.warp.take_next() } {
@@ -85,8 +84,9 @@ impl<'e, 'a> Executor<'e, 'a> {
     #[inline(always)]
     fn run_straight(&mut self) -> Result<&'a Control, Stop> {
         let (code, first) = (self.code, self.path.step);
+        let mut steps = code.steps[first as usize..].iter();
         let control = loop {
-            match &code.steps[self.path.step as usize] {
+            match steps.next().expect("every block ends in a control step") {
                 Step::Compute { handler, slots, alu } => {
                     if self.warp.registers.any_unset {
                         self.propagate_unset(*alu, slots);
@@ -107,7 +107,8 @@ impl<'e, 'a> Executor<'e, 'a> {
         };
         let steps = first..self.path.step + 1;
         self.machine.log.budget.spend(steps.len() as u64);
-        if let Some(tally) = &mut self.machine.tally {
+        let is_only_a_jump = steps.len() == 1 && matches!(control, Control::Jump(_) | Control::Repeat(_));
+        if let Some(tally) = self.machine.tally.as_mut().filter(|_| !is_only_a_jump) {
             tally.count_steps(self.warp.frames[self.path.frame].sheet, steps, self.path.lanes);
         }
         Ok(control)
@@ -138,8 +139,11 @@ impl<'e, 'a> Executor<'e, 'a> {
                 if counted {
                     self.count(None, |counters| counters.divergent_branches += 1);
                 }
-                self.warp.park(Path { step: then, lanes: taken, ..self.path });
-                self.warp.park(Path { step: otherwise, lanes: self.path.lanes & !taken, ..self.path });
+                let behind = if then < otherwise { taken } else { self.path.lanes & !taken };
+                let ahead = self.path.lanes & !behind;
+                self.warp.park(Path { step: then.max(otherwise), lanes: ahead, ..self.path });
+                (self.path.lanes, self.active) = (behind, Active::new(behind));
+                return Ok(Some(then.min(otherwise)));
             }
             Control::Return(values) => self.return_from_call(values),
             Control::EndThread => self.end_threads(),

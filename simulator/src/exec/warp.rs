@@ -63,7 +63,7 @@ impl<'a> Warp<'a> {
     }
 
     /// Sets a path aside. Lanes that have come to the same step join up.
-    #[inline]
+    #[inline(always)]
     pub fn park(&mut self, path: Path) {
         let can_run = |state| matches!(state, State::Ready | State::Yielded);
         let same = self.paths.iter_mut().find(|other| {
@@ -76,10 +76,17 @@ impl<'a> Warp<'a> {
     }
 
     /// Takes the ready path that is furthest behind, which lets it catch up with the others.
-    #[inline]
+    #[inline(always)]
     pub fn take_next(&mut self) -> Option<Path> {
-        let ready = self.paths.iter().enumerate().filter(|(_, path)| path.state == State::Ready);
-        let (index, _) = ready.min_by(|a, b| self.compare(a.1, b.1))?;
+        let mut furthest: Option<(usize, &Path)> = None;
+        for (index, path) in self.paths.iter().enumerate() {
+            if path.state == State::Ready
+                && furthest.is_none_or(|(_, other)| self.compare(path, other).is_lt())
+            {
+                furthest = Some((index, path));
+            }
+        }
+        let (index, _) = furthest?;
         Some(self.paths.swap_remove(index))
     }
 
@@ -106,6 +113,7 @@ impl<'a> Warp<'a> {
         self.paths.iter().filter(move |path| path.state == state)
     }
 
+    #[inline(always)]
     pub fn has_path_in(&self, state: State) -> bool {
         self.paths_in(state).next().is_some()
     }

@@ -4,7 +4,7 @@
 use warpschool_api::Counters;
 
 use crate::exec::Request;
-use crate::lanes::{Row, WARP_SIZE, lanes_in, row_from, union};
+use crate::lanes::{Row, WARP_SIZE, lanes_in, lanes_where, pick, row_from, union};
 
 const SECTOR_BYTES: u32 = Counters::SECTOR_BYTES as u32;
 const BANKS: u32 = 32;
@@ -18,19 +18,25 @@ fn count_distinct(values: &mut [u32]) -> u64 {
 #[inline(always)]
 pub fn distinct_units(request: &Request, shift: u32) -> u64 {
     let (low, high) = (request.bounds.0 >> shift, request.bounds.1 >> shift);
-    match high - low < 32 {
-        true => union(|lane| 1u32.wrapping_shl((request.offsets[lane] >> shift) - low)).count_ones().into(),
-        false => distinct_spread_units(&request.offsets, shift, low, high),
+    let units = row_from(|lane| (request.offsets[lane] >> shift) - low);
+    let among_32 =
+        |first: u32| union(|lane| 1u32.unbounded_shl(units[lane].wrapping_sub(first))).count_ones();
+    if high - low < 32 {
+        return among_32(0).into();
+    } else if high - low < 64 {
+        return (among_32(0) + among_32(32)).into();
     }
+    let before = pick(&units, &row_from(|lane| lane.saturating_sub(1) as u32));
+    if lanes_where(|lane| units[lane] < before[lane]) == 0 {
+        return 1 + u64::from(lanes_where(|lane| units[lane] != before[lane]).count_ones());
+    }
+    distinct_unsorted_units(units, high - low)
 }
 
 #[inline(never)]
-fn distinct_spread_units(offsets: &Row, shift: u32, low: u32, high: u32) -> u64 {
-    let mut units = row_from(|lane| (offsets[lane] >> shift) - low);
-    if high - low < u128::BITS {
+fn distinct_unsorted_units(mut units: Row, greatest: u32) -> u64 {
+    if greatest < u128::BITS {
         units.iter().fold(0, |seen: u128, &unit| seen | 1 << unit).count_ones().into()
-    } else if units.is_sorted() {
-        1 + units.windows(2).map(|pair| u64::from(pair[0] != pair[1])).sum::<u64>()
     } else {
         count_distinct(&mut units)
     }

@@ -1,5 +1,9 @@
 //! The 32 lanes of a warp, as rows of words and as bit masks.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod portable;
+
 pub const WARP_SIZE: usize = 32;
 pub const ALL_LANES: u32 = u32::MAX;
 
@@ -64,13 +68,31 @@ pub fn row_from(word: impl Fn(usize) -> u32) -> Row {
 
 #[inline(always)]
 pub fn lanes_where(test: impl Fn(usize) -> bool) -> u32 {
-    let truths = row_from(|lane| u32::from(test(lane)).wrapping_neg());
-    let mut mask = 0;
-    // Compilers make poor vector code of gathering bits, so this step is spelled out.
-    for (index, four) in truths.as_chunks().0.iter().enumerate() {
-        mask |= wide::u32x4::from_array(*four).to_bitmask() << (4 * index);
-    }
-    mask
+    top_bits(&row_from(|lane| u32::from(test(lane)).wrapping_neg()))
+}
+
+macro_rules! by_processor {
+    ($($(#[$doc:meta])* fn $name:ident($($row:ident),*) -> $result:ty;)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        pub fn $name($($row: &Row),*) -> $result {
+            #[cfg(target_arch = "x86_64")]
+            if avx2::is_present() {
+                // SAFETY: the processor has the feature.
+                return unsafe { avx2::$name($($row),*) };
+            }
+            portable::$name($($row),*)
+        }
+    )*};
+}
+
+by_processor! {
+    /// The lanes that hold all ones, where the others hold zero.
+    fn top_bits(truths) -> u32;
+    /// The least and the greatest word.
+    fn bounds(words) -> (u32, u32);
+    /// Each lane's word of the 32 in `window`. Only the low five bits of an index count.
+    fn pick(window, indices) -> Row;
 }
 
 /// The bits that any lane has.
@@ -82,12 +104,6 @@ pub fn union(word: impl Fn(usize) -> u32) -> u32 {
     }
     // Seeing this compared with zero, Rust 1.96's LLVM makes a vector test that it cannot emit for wasm.
     if cfg!(target_arch = "wasm32") { std::hint::black_box(bits) } else { bits }
-}
-
-/// The least and the greatest word.
-#[inline(always)]
-pub fn bounds(row: &Row) -> (u32, u32) {
-    row.iter().fold((u32::MAX, 0), |(low, high), &word| (low.min(word), high.max(word)))
 }
 
 /// A set of lanes in both forms: as bits, and as a row of all ones or all zeros.
