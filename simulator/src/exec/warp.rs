@@ -18,7 +18,9 @@ pub struct Path {
     pub state: State,
 }
 
+/// As wide as leaves a [`Path`] no padding, whose piecemeal copy would stall.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u64)]
 pub enum State {
     Ready,
     /// Spinning on memory, so the others go first.

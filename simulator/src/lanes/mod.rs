@@ -122,10 +122,9 @@ impl Active {
     /// Copies these lanes of a row.
     #[inline(always)]
     pub fn blend(&self, to: &mut Row, from: &Row) {
-        if self.mask == ALL_LANES {
-            *to = *from;
-        } else {
-            *to = row_from(|lane| from[lane] & self.row[lane] | to[lane] & !self.row[lane]);
+        // In place and with no branch: a whole-row assignment goes by way of the stack.
+        for lane in 0..WARP_SIZE {
+            to[lane] ^= (to[lane] ^ from[lane]) & self.row[lane];
         }
     }
 }
