@@ -122,7 +122,11 @@ impl Active {
     /// Copies these lanes of a row.
     #[inline(always)]
     pub fn blend(&self, to: &mut Row, from: &Row) {
-        // In place and with no branch: a whole-row assignment goes by way of the stack.
+        if self.mask == ALL_LANES {
+            *to = *from;
+            return;
+        }
+        // In place: assigning a blended row would take it by way of the stack.
         for lane in 0..WARP_SIZE {
             to[lane] ^= (to[lane] ^ from[lane]) & self.row[lane];
         }
