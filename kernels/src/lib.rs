@@ -12,10 +12,10 @@ mod non_local_means;
 mod parallel;
 mod pennes_bioheat;
 mod random;
-mod vsnr_wavelet;
 mod reverse_time_migration;
-mod stable_fluids;
 mod scaling_study;
+mod stable_fluids;
+mod vsnr_wavelet;
 
 use std::collections::BTreeMap;
 

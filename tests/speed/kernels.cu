@@ -65,6 +65,16 @@ __global__ void divergent(GLOBAL const float *in, GLOBAL int *steps, int n) {
 }
 
 #ifndef __OPENCL_VERSION__
+// The most that the race check must remember: each byte is written, and then read by two other threads.
+__global__ void bytes(const float *in, unsigned char *out, int n) {
+    unsigned char *own = out + blockIdx.x * 1024;
+    for (int i = threadIdx.x; i < 1024; i += 256) own[i] = i;
+    __syncthreads();
+    for (int i = threadIdx.x; i < 1024; i += 256) {
+        if (own[i ^ 1] == own[i ^ 2]) printf("%f\n", in[0]);
+    }
+}
+
 // Not timed: what is likeliest to differ between platforms, and a finding of several kinds.
 __global__ void medley(const float *in, float *out, int n) {
     __shared__ float tile[256];

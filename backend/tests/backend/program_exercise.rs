@@ -33,6 +33,9 @@ fn managed_memory_several_launches_and_c_linkage_pass() {
     );
     assert_eq!(report.verdict, Verdict::Passed, "{}", report.summary);
     assert_eq!((report.launches.len(), report.printed.matches("Failed.").count()), (2, 3));
+    let traffic = report.cases[0].traffic;
+    assert_eq!(traffic.allocations, 1);
+    assert!(traffic.peak_allocated_bytes > 0 && traffic.peak_allocated_bytes.is_multiple_of(12));
 }
 
 #[test]

@@ -144,3 +144,37 @@ pub(super) fn describe(mismatch: &Mismatch) -> String {
         unset => format!("{first} {share} are wrong, {unset} of them never written."),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn first_wrong(comparator: Comparator, values: [f64; 3], actual: [f32; 3]) -> Option<u64> {
+        let buffer = BufferPlan {
+            name: "x".into(),
+            scalar: Scalar::F32,
+            role: Role::Output,
+            elements: 3,
+            contents: None,
+        };
+        let expectation =
+            Expectation { shape: vec![3], values: values.into(), standard_errors: vec![1.0, 0.1, 0.0] };
+        let bytes = actual.map(f32::to_le_bytes).concat();
+        mismatch(&buffer, &expectation, &comparator, &bytes).map(|mismatch| mismatch.first_index)
+    }
+
+    #[test]
+    fn each_element_has_its_own_standard_error() {
+        assert_eq!(first_wrong(Comparator::StandardErrors(4.0), [0.0; 3], [3.0, 0.3, 0.0]), None);
+        assert_eq!(first_wrong(Comparator::StandardErrors(4.0), [0.0; 3], [3.0, 0.5, 0.0]), Some(1));
+    }
+
+    #[test]
+    fn a_masked_element_may_hold_anything_but_no_other_may() {
+        let masked = [1.0, 2.0, f64::NAN];
+        assert_eq!(first_wrong(Comparator::Tolerance(0.1), masked, [1.1, 2.0, f32::NAN]), None);
+        assert_eq!(first_wrong(Comparator::Tolerance(0.1), masked, [1.0, f32::NAN, 0.0]), Some(1));
+        assert_eq!(first_wrong(Comparator::Set, masked, [2.0, 1.0, 9.0]), None);
+        assert_eq!(first_wrong(Comparator::Set, masked, [2.0, 9.0, 1.0]), Some(1));
+    }
+}

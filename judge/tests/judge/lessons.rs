@@ -18,8 +18,12 @@ fn every_built_in_exercise_is_complete() {
     let course = Course::load(&folder("")).unwrap();
     let ids: Vec<_> = course.catalogue().exercises().map(|entry| entry.id.as_str()).collect();
     assert_eq!(ids[..3], ["vector-add", "saxpy-guard", "bug-off-by-one"]);
+    for chapter in course.lessons().iter().map(|lesson| &lesson.chapter) {
+        assert!(chapter.text_html.contains("<figure><svg"), "{}", chapter.entry.id);
+    }
     for view in course.iter().map(Content::view) {
-        assert!(view.statement_html.contains("<figure><svg"), "{}", view.entry.id);
+        let is_foundation = view.entry.lesson == "foundations";
+        assert!(view.statement_html.contains("<figure><svg") || !is_foundation, "{}", view.entry.id);
         assert!(view.hints_html.len() >= 3 && view.explanation_html.is_some(), "{}", view.entry.id);
     }
 }
@@ -53,6 +57,11 @@ fn a_solution_is_never_handed_out_for_want_of_markers() {
         let error = load(with_file(vector_add(), "solution.cu", source)).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{error}");
     }
+}
+
+#[test]
+fn a_sized_bracket_is_typeset() {
+    assert!(html(r"$\bigl( x \Bigr)$").unwrap().contains(" minsize="));
 }
 
 #[test]

@@ -1,3 +1,4 @@
+mod features;
 mod format;
 mod lessons;
 mod scripts;
@@ -43,7 +44,8 @@ const EVERY_CASE: Selection = Selection { secret: Some(1), reveal_hidden: true, 
 
 async fn simulate(files: &Files, wgsl: &str, selection: Selection) -> Report {
     let prepared = prepare(&Exercise::load("test", files).unwrap(), selection).unwrap();
-    let execution = execute(prepared.plan(), &mut SimulatorDevice::new(Code::Wgsl(wgsl.into()))).await;
+    let execution =
+        execute(&prepared.plan().for_answer(wgsl), &mut SimulatorDevice::new(Code::Wgsl(wgsl.into()))).await;
     compare(&prepared, Language::Wgsl, &execution)
 }
 

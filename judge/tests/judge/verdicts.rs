@@ -1,9 +1,7 @@
 //! Answers to the built-in exercises, judged on the simulator.
 
 use warpschool_api::{CaseStatus, DeviceInfo, ElementState, FindingKind, Language, Verdict};
-use warpschool_judge::{
-    CaseRun, Content, Course, Execution, Exercise, Selection, compare, prepare, validate,
-};
+use warpschool_judge::{CaseRun, Content, Execution, Exercise, Selection, compare, prepare, validate};
 
 use crate::{EVERY_CASE, edited, folder, judge, judge_with, replaced, text, vector_add};
 
@@ -162,7 +160,7 @@ fn swapped_bindings_are_named() {
 
 /// The checks that do not hold. The other languages need compilers, which `warpschool validate` has.
 fn problems(mut files: warpschool_judge::Files) -> Vec<String> {
-    files.retain(|name, _| !name.ends_with(".cu") && !name.ends_with(".cl"));
+    files.retain(|name, _| !name.ends_with(".cu") && !name.ends_with(".cl") && name != "wrong/edits.toml");
     let content = Content::load("lesson", "test", files.clone()).unwrap();
     let checks = pollster::block_on(validate(&content, async |_: &Content, _, source: &str| {
         crate::simulate(&files, source, EVERY_CASE).await
@@ -170,14 +168,10 @@ fn problems(mut files: warpschool_judge::Files) -> Vec<String> {
     checks.into_iter().filter_map(|check| Some(format!("{}: {}", check.name, check.problem?))).collect()
 }
 
+/// `warpschool validate` checks the whole course.
 #[test]
-fn every_wgsl_exercise_is_fit_to_publish() {
-    let course = Course::load(&folder("")).unwrap();
-    let entries = course.catalogue().exercises().filter(|entry| entry.languages.contains(&Language::Wgsl));
-    let found: Vec<_> = entries
-        .map(|entry| (&entry.id, problems(folder(&format!("{}/{}", entry.lesson, entry.id)))))
-        .collect();
-    assert!(found.iter().all(|(_, problems)| problems.is_empty()), "{found:#?}");
+fn a_sound_exercise_is_fit_to_publish() {
+    assert_eq!(problems(vector_add()), [""; 0]);
 }
 
 #[test]

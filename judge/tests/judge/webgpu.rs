@@ -11,7 +11,11 @@ fn adapter() -> Option<WebGpu> {
 
 fn run(gpu: &WebGpu, exercise: &Exercise, source: &str, large: bool) -> Report {
     let prepared = prepare(exercise, Selection { large, ..EVERY_CASE }).unwrap();
-    compare(&prepared, Language::Wgsl, &pollster::block_on(execute(prepared.plan(), &mut gpu.device(source))))
+    compare(
+        &prepared,
+        Language::Wgsl,
+        &pollster::block_on(execute(&prepared.plan().for_answer(source), &mut gpu.device(source))),
+    )
 }
 
 fn run_files(gpu: &WebGpu, files: &Files, source: &str) -> Report {

@@ -121,3 +121,15 @@ fn a_missing_toolchain_is_no_compile_error() {
         "{error}"
     );
 }
+
+#[test]
+fn ptxas_counts_each_kernels_registers() {
+    let sources = [
+        (Language::Cuda, "__global__ void k(float* x) { x[threadIdx.x] *= 2; }"),
+        (Language::OpenCl, "__kernel void k(__global float* x) { x[get_global_id(0)] *= 2; }"),
+    ];
+    for (language, source) in sources {
+        let ptx = crate::SANDBOX.compile(language, source, &Default::default()).unwrap().ptx.unwrap();
+        assert!(matches!(Vec::from_iter(ptx.registers.into_values())[..], [4..=16]), "{language}");
+    }
+}

@@ -111,7 +111,7 @@ fn bench(builds: &Builds, wasm: &Path) -> Result<()> {
     println!(
         "\n| Kernel | Peak MB at 4096² | Bytes per word touched | Time for 10× the threads |\n|---|---|---|---|"
     );
-    for (kernel, buffers_touched) in [("stencil", 2), ("reduction", 1)] {
+    for (kernel, buffers_touched) in [("stencil", 2), ("reduction", 1), ("bytes", 1)] {
         let (small, large) = (builds.job(kernel, 1280), builds.job(kernel, 4096));
         let peak = Contender::Native.run(&large)?.peak_bytes as f64;
         let per_word = peak / f64::from(buffers_touched * large.workload.words);

@@ -91,10 +91,10 @@ impl History {
         transfer: &Transfer,
         concurrent: &'c Concurrent,
     ) -> Option<(Record, &'c str)> {
-        let pages = &self.shadows.get(&transfer.buffer).filter(|_| !concurrent.kernels.is_empty())?.pages;
+        let shadow = self.shadows.get(&transfer.buffer).filter(|_| !concurrent.kernels.is_empty())?;
         let page_bytes = PAGE_BYTES as usize;
         (transfer.range.start / page_bytes..transfer.range.end.div_ceil(page_bytes)).find_map(|index| {
-            let page = pages.get(index)?.as_ref()?;
+            let page = shadow.peek(index)?;
             let within = |offset: usize| offset.saturating_sub(index * page_bytes).min(page_bytes);
             let cells = within(transfer.range.start) >> page.cell_shift
                 ..within(transfer.range.end) >> page.cell_shift;

@@ -1,5 +1,10 @@
 //! Who last touched each word.
 
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
 /// How an access takes part in races.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Touch {
@@ -74,6 +79,7 @@ impl Record {
 pub const PAGE_BYTES: u32 = 4096;
 
 /// The records of a page's cells. A cell is a word until something touches less than one.
+#[derive(Clone)]
 pub struct Page {
     pub cell_shift: u32,
     /// When something last wrote here, plainly or atomically.
@@ -82,6 +88,8 @@ pub struct Page {
     /// second is one that was not ordered after the first, so that any one thread's write meets
     /// another thread's access if there has been one. A plane is empty until it is first needed.
     pub planes: [Vec<Record>; 3],
+    /// Since it was opened.
+    uses: u32,
 }
 
 impl Page {
@@ -107,24 +115,122 @@ impl Page {
     }
 }
 
+/// A page that has not been used for a while. Neighbouring records differ by a lane or so, and their
+/// differences take about a byte each.
+struct PackedPage {
+    cell_shift: u32,
+    last_change: u32,
+    planes: [Box<[u8]>; 3],
+}
+
+impl PackedPage {
+    fn new(Page { cell_shift, last_change, planes, .. }: &Page) -> Self {
+        let pack = |plane: &Vec<Record>| {
+            let mut before = 0;
+            let difference =
+                |record: &Record| record.0.wrapping_sub(std::mem::replace(&mut before, record.0)) as i64;
+            let differences: Vec<i64> = plane.iter().map(difference).collect();
+            postcard::to_extend(&differences, Vec::with_capacity(2 * plane.len()))
+                .expect("numbers pack")
+                .into()
+        };
+        Self { cell_shift: *cell_shift, last_change: *last_change, planes: planes.each_ref().map(pack) }
+    }
+
+    fn unpack(&self) -> Page {
+        let unpack = |bytes: &[u8]| {
+            let (differences, mut record) =
+                (postcard::from_bytes::<Vec<i64>>(bytes).expect("it was packed"), 0u64);
+            let next = |difference| {
+                record = record.wrapping_add_signed(difference);
+                Record(record)
+            };
+            differences.into_iter().map(next).collect()
+        };
+        let (planes, Self { cell_shift, last_change, .. }) =
+            (self.planes.each_ref().map(|it| unpack(it)), *self);
+        Page { cell_shift, last_change, planes, uses: 0 }
+    }
+}
+
 /// The records of one buffer, or of a block's shared memory.
 #[derive(Default)]
 pub struct Shadow {
-    pub pages: Vec<Option<Box<Page>>>,
+    pages: Vec<Option<Box<Page>>>,
+    packed: FxHashMap<usize, PackedPage>,
+    /// The open pages, oldest first, and whether each has been packed before.
+    opened: VecDeque<(usize, bool)>,
 }
 
 impl Shadow {
+    const OPEN_PAGES: usize = 256;
+    /// A page that comes back for fewer uses than this is not worth packing again.
+    const WORTHWHILE_USES: u32 = 16;
+
     /// The page with this index, with cells no larger than `piece_bytes`.
     #[inline(always)]
     pub fn page(&mut self, index: usize, piece_bytes: u32) -> &mut Page {
-        if index >= self.pages.len() {
-            self.pages.resize_with(index + 1, || None);
+        if !matches!(self.pages.get(index), Some(Some(_))) {
+            self.open(index);
         }
-        let empty = || Box::new(Page { cell_shift: 2, last_change: 0, planes: Default::default() });
-        let page = self.pages[index].get_or_insert_with(empty);
+        let page = self.pages[index].as_mut().expect("the page is open");
+        page.uses = page.uses.saturating_add(1);
         if piece_bytes < 1 << page.cell_shift {
             page.split_cells(piece_bytes.ilog2());
         }
         page
+    }
+
+    /// The page with this index, if anything has touched it.
+    pub fn peek(&self, index: usize) -> Option<Cow<'_, Page>> {
+        let open = self.pages.get(index)?.as_deref().map(Cow::Borrowed);
+        open.or_else(|| Some(Cow::Owned(self.packed.get(&index)?.unpack())))
+    }
+
+    #[cold]
+    fn open(&mut self, index: usize) {
+        if self.opened.len() == Self::OPEN_PAGES
+            && let Some((oldest, has_been_packed)) = self.opened.pop_front()
+            && let Some(page) =
+                self.pages[oldest].take_if(|page| !has_been_packed || page.uses >= Self::WORTHWHILE_USES)
+        {
+            self.packed.insert(oldest, PackedPage::new(&page));
+        }
+        if index >= self.pages.len() {
+            self.pages.resize_with(index + 1, || None);
+        }
+        let packed = self.packed.remove(&index);
+        self.opened.push_back((index, packed.is_some()));
+        let empty = || Page { cell_shift: 2, last_change: 0, planes: Default::default(), uses: 0 };
+        self.pages[index] = Some(Box::new(packed.map_or_else(empty, |packed| packed.unpack())));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_was_packed_keeps_every_record() {
+        let record = |page: usize, cell: usize| match cell % 3 {
+            0 => Record::default(),
+            1 => Record::new(u32::MAX - page as u32, Some(12), Touch::Write, 0).by_lane(cell % 1024),
+            _ => Record::new(page as u32, None, Touch::AtomicRead, 7),
+        };
+        let (mut shadow, pages) = (Shadow::default(), 0..2 * Shadow::OPEN_PAGES);
+        for index in pages.clone() {
+            let page = shadow.page(index, 1 << (index % 3));
+            page.last_change = index as u32;
+            page.plane(index % 2).iter_mut().enumerate().for_each(|(cell, it)| *it = record(index, cell));
+        }
+        assert_eq!(shadow.packed.len(), Shadow::OPEN_PAGES);
+        for index in pages {
+            let expected: Vec<_> =
+                (0..PAGE_BYTES as usize >> (index % 3)).map(|cell| record(index, cell)).collect();
+            assert_eq!(shadow.peek(index).unwrap().planes[index % 2], expected);
+            let page = shadow.page(index, 4);
+            assert_eq!((&page.planes[index % 2], page.last_change), (&expected, index as u32));
+            assert!(page.planes[2].is_empty());
+        }
     }
 }
