@@ -11,6 +11,7 @@ dependencies:
   - cuda-nvrtc
   - cuda-nvcc
   - cuda-cudart-dev
+  - cuda-cupti
   - cuda-cccl
   - libcurand-dev
   - clang=19

@@ -13,6 +13,11 @@ macro_rules! counters {
         impl Counters {
             pub const NAMES: &[&str] = &[$(stringify!($name)),*];
 
+            /// Each counter from its field name.
+            pub fn from_fn(count: impl Fn(&str) -> u64) -> Self {
+                Self { $($name: count(stringify!($name)),)* }
+            }
+
             /// The counter with this field name.
             pub fn get(&self, name: &str) -> Option<u64> {
                 match name {

@@ -81,7 +81,7 @@ impl fmt::Display for Difficulty {
 ///
 /// The HTML is safe to insert. It comes from Markdown whose raw HTML stays text, with maths as MathML and
 /// figures as `<figure>` with inline SVG drawn in `currentColor`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct ExerciseView {
     pub entry: ExerciseEntry,
@@ -92,6 +92,8 @@ pub struct ExerciseView {
     /// To be shown after passing.
     pub explanation_html: Option<String>,
     pub starters: BTreeMap<Language, String>,
+    #[serde(default)]
+    pub sweeps: Vec<crate::SweepView>,
     /// `exercise.toml` and the host script by file name, from which the judge loads the visible cases.
     pub definition: BTreeMap<String, String>,
 }

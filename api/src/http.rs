@@ -10,6 +10,8 @@
 //! | `GET /api/exercises/{id}` | | [`ExerciseView`](crate::ExerciseView) |
 //! | `POST /api/compile` | [`CompileRequest`] | [`Compiled`] |
 //! | `POST /api/exercises/{id}/runs` | [`RunRequest`] | [`Run`], once it has ended |
+//! | `POST /api/exercises/{id}/cpu-times` | [`SweepPoint`](crate::SweepPoint) | [`CpuTimes`](crate::CpuTimes) |
+//! | `POST /api/exercises/{id}/gpu-times` | [`GpuTimesRequest`](crate::GpuTimesRequest) | [`GpuMeasurement`](crate::GpuMeasurement) |
 //! | `GET /api/runs/{id}` | | [`Run`] |
 //! | `POST /api/programs` | [`ProgramRequest`] | [`ProgramEvent`]s as they happen, one on each line |
 //!

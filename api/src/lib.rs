@@ -11,6 +11,7 @@ mod language;
 mod number;
 mod program;
 mod report;
+mod sweep;
 mod worker;
 
 pub use chapter::*;
@@ -23,4 +24,5 @@ pub use language::*;
 pub use number::*;
 pub use program::*;
 pub use report::*;
+pub use sweep::*;
 pub use worker::*;

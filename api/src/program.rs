@@ -1,8 +1,10 @@
 //! What a report says of a whole program, beyond its findings and launches.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Counters, Traffic};
+use crate::{Counters, Timing, Traffic};
 
 /// The kind of GPU that simulated devices take their properties and their virtual time from.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,8 +26,10 @@ pub struct ProgramReport {
     /// Summed over all launches, those that the report omits too. A real GPU leaves it at zero.
     pub counters: Counters,
     pub traffic: Traffic,
-    /// In the order in which the host asked for it. A real GPU leaves it empty.
+    /// In the order in which the host asked for it.
     pub trace: Vec<TraceEvent>,
+    /// When the trace's last work ends, and whether its times are modelled or measured.
+    pub time: Option<Timing>,
     /// How many events came after the last one in `trace`.
     pub omitted_events: u64,
 }
@@ -40,18 +44,24 @@ pub struct Crash {
     pub line: Option<u32>,
 }
 
-/// One piece of work on the virtual timeline.
+/// One piece of work on the timeline.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TraceEvent {
     pub kind: TraceKind,
     /// A kernel's name, or the runtime call's.
     pub name: String,
+    /// The host thread that asked for it. Threads count from 0 in the order of their first calls.
+    #[serde(default)]
+    pub thread: u32,
     pub device: u32,
     /// Streams count from 1 in the order of their making, and 0 is the default stream. Absent for a wait.
     pub stream: Option<u32>,
     /// When the host asked for it, in nanoseconds from the program's start.
     pub issued_ns: u64,
+    /// When the host had asked for it, and could go on.
+    #[serde(default)]
+    pub returned_ns: u64,
     pub start_ns: u64,
     pub end_ns: u64,
     /// What a copy or memset moved.
@@ -61,6 +71,31 @@ pub struct TraceEvent {
     /// The host code that asked for it.
     pub file: Option<String>,
     pub line: Option<u32>,
+}
+
+impl TraceEvent {
+    /// What the work is called: a kernel by its name, and the rest by their kind.
+    pub fn title(&self) -> &str {
+        match self.kind {
+            TraceKind::Kernel => &self.name,
+            TraceKind::Upload => "Upload",
+            TraceKind::Download => "Download",
+            TraceKind::Copy => "Copy",
+            TraceKind::Memset => "Memset",
+            TraceKind::Event => "Event",
+            TraceKind::HostFunction => "Host function",
+            TraceKind::Wait => "Wait",
+        }
+    }
+
+    /// What the host's part in it is called.
+    pub fn call(&self) -> Cow<'_, str> {
+        if self.kind == TraceKind::Kernel {
+            format!("Launch {}", self.name).into()
+        } else {
+            self.name.as_str().into()
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -27,7 +27,7 @@ pub struct Report {
     pub time: Option<Timing>,
     pub cases: Vec<CaseReport>,
     pub budgets: Vec<BudgetReport>,
-    /// Present where a whole program ran.
+    /// Present where a whole program ran. Of a program exercise, it tells of the featured case.
     pub program: Option<ProgramReport>,
 }
 
@@ -58,6 +58,11 @@ impl Report {
 
     pub fn passed(&self) -> bool {
         self.verdict == Verdict::Passed
+    }
+
+    /// Every case passes, though a budget may be missed.
+    pub fn has_right_output(&self) -> bool {
+        !self.cases.is_empty() && self.cases.iter().all(|case| case.status == CaseStatus::Passed)
     }
 }
 
@@ -145,18 +150,29 @@ pub enum TimeSource {
     Modelled,
 }
 
+impl Timing {
+    /// Such as "modelled for a laptop GPU".
+    pub fn provenance(&self) -> String {
+        match self.source {
+            TimeSource::Gpu => format!("measured on {}", self.device),
+            TimeSource::Software => format!("measured on {} (software, not a GPU)", self.device),
+            TimeSource::Modelled => format!("modelled for {}", self.device),
+        }
+    }
+}
+
 impl fmt::Display for Timing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.seconds {
-            seconds @ 1.0.. => write!(f, "{seconds:.2} s")?,
-            seconds @ 1e-3.. => write!(f, "{:.2} ms", seconds * 1e3)?,
-            seconds => write!(f, "{:.1} µs", seconds * 1e6)?,
-        }
-        match self.source {
-            TimeSource::Gpu => write!(f, ", measured on {}", self.device),
-            TimeSource::Software => write!(f, ", measured on {} (software, not a GPU)", self.device),
-            TimeSource::Modelled => write!(f, ", modelled for {}", self.device),
-        }
+        write!(f, "{}, {}", duration_text(self.seconds), self.provenance())
+    }
+}
+
+/// A time in the unit that suits it.
+pub fn duration_text(seconds: f64) -> String {
+    match seconds {
+        1.0.. => format!("{seconds:.2} s"),
+        1e-3.. => format!("{:.2} ms", seconds * 1e3),
+        _ => format!("{:.1} µs", seconds * 1e6),
     }
 }
 

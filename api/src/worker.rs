@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DeviceChoice, DeviceInfo, Diagnostic, Language, Number, Ptx, Report};
+use crate::{
+    DeviceChoice, DeviceInfo, Diagnostic, GpuMeasurement, Language, Number, Ptx, Report, SimulatedPoint,
+    SweepPoint,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum WorkerRequest {
@@ -20,6 +23,8 @@ pub enum WorkerRequest {
     /// Judges on WebGPU what the simulator has passed, with or without the large cases.
     /// The reply is `Judged` or `NoWebGpu`.
     Confirm { exercise: TabExercise, source: String, simulated: Box<Report>, large: bool },
+    /// Does one of the jobs of a scaling chart. The reply is `Swept`.
+    Sweep { exercise: TabExercise, at: SweepPoint, job: SweepJob },
     /// Runs a shader of the playground. The reply is `Played` or `NoWebGpu`.
     Play { source: String, device: DeviceChoice },
 }
@@ -32,10 +37,28 @@ pub enum WorkerReply {
     NoWebGpu(String),
     Checked(Vec<Diagnostic>),
     Judged(Box<Report>),
+    /// The error says what is wrong with the exercise.
+    Swept(Result<Swept, String>),
     Played {
         report: Box<Report>,
         buffers: Vec<BufferView>,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum SweepJob {
+    Simulate(TabCode),
+    TimeReference,
+    TimeOnWebGpu { source: String },
+}
+
+/// What each [`SweepJob`] gives.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Swept {
+    Simulated(SimulatedPoint),
+    /// In seconds.
+    Reference(f64),
+    WebGpu(GpuMeasurement),
 }
 
 /// The part of an [`ExerciseView`](crate::ExerciseView) that the judge needs.

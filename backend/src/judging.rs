@@ -1,9 +1,11 @@
 //! Judges one answer, for the server and the command line alike: prepare, execute in the jail, compare.
 
 use warpschool_api::{
-    Compiled, DeviceChoice, Diagnostic, ExerciseKind, Language, Report, refuse_long_source,
+    Compiled, DeviceChoice, Diagnostic, ExerciseKind, GpuMeasurement, Language, Report, refuse_long_source,
 };
-use warpschool_judge::{Code, Content, ExerciseError, Selection, compare, confirm, prepare};
+use warpschool_judge::{
+    Code, Content, Exercise, ExerciseError, Selection, Workload, compare, confirm, prepare,
+};
 use warpschool_sandbox::jail::{Cancel, JailError};
 use warpschool_sandbox::{Sandbox, clean_source, program};
 
@@ -76,6 +78,31 @@ pub fn judge(
     let prepared = prepare(content.exercise(), Selection { large: true, ..selection })?;
     let execution = sandbox.run_on(hardware, &source, &code, &prepared.plan().for_answer(&source), cancel)?;
     Ok(confirm(report, compare(&prepared, language, &execution)))
+}
+
+/// Times an answer at one `point` of a sweep, if it passes the visible cases on the simulator. It blocks.
+pub fn time_on_gpu(
+    sandbox: &Sandbox,
+    content: &Content,
+    point: &Exercise,
+    language: Language,
+    source: &str,
+    cancel: &Cancel,
+) -> Result<GpuMeasurement, JudgingError> {
+    let (hardware, source) =
+        (sandbox.hardware(language).map_err(JudgingError::NoHardware)?, &clean_source(source));
+    let compiled =
+        (language != Language::Wgsl).then(|| sandbox.compile(language, source, cancel)).transpose()?;
+    let answer = Answer { language, source, device: DeviceChoice::Simulator, compiled: compiled.clone() };
+    let report = judge(sandbox, content, answer, Selection::default(), cancel)?;
+    if !report.has_right_output() {
+        return Ok(GpuMeasurement::Problem(report.summary));
+    }
+    let code = compiled
+        .and_then(|compiled| compiled.ptx)
+        .map_or_else(|| Code::Wgsl(source.clone()), |ptx| Code::compiled(language, ptx));
+    let plan = Workload::new(point)?.plan;
+    Ok(sandbox.measure_on(hardware, source, &code, &plan.for_answer(source), cancel)?)
 }
 
 fn judge_program(

@@ -20,6 +20,8 @@ mod plan;
 #[cfg(feature = "grading")]
 mod prepare;
 mod signature;
+#[cfg(feature = "grading")]
+mod sweep;
 mod totals;
 mod value;
 
@@ -27,7 +29,7 @@ mod value;
 pub use compare::{compare, confirm};
 pub use device::*;
 pub use devices::*;
-pub use execute::execute;
+pub use execute::{execute, measure};
 #[cfg(feature = "grading")]
 pub use exercise::{Exercise, ExerciseError, Files};
 #[cfg(feature = "lessons")]
@@ -36,5 +38,7 @@ pub use plan::*;
 #[cfg(feature = "grading")]
 pub use prepare::{Prepared, Selection, Workload, prepare};
 pub use signature::{Parameter, Passing, Signature};
+#[cfg(feature = "grading")]
+pub use sweep::simulate_point;
 pub use totals::Totals;
 pub use value::*;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use warpschool_api::{BufferCounters, DeviceInfo, Finding, LaunchReport, Traffic};
+use warpschool_api::{BufferCounters, DeviceInfo, Finding, LaunchReport, ProgramReport, Traffic};
 
 use crate::{DeviceError, Scalar, Signature, Totals, Value};
 
@@ -132,6 +132,8 @@ pub struct CaseRun {
     pub failure: Option<String>,
     /// A program's results hold values that none of its kernels made.
     pub is_from_host: bool,
+    /// How a program ended, with the start of its trace.
+    pub program: Option<ProgramReport>,
 }
 
 impl CaseRun {

@@ -20,6 +20,7 @@ mod vsnr_wavelet;
 use std::collections::BTreeMap;
 
 pub use inputs::Inputs;
+pub use parallel::on_threads;
 pub use random::Random;
 
 /// Buffers or figures by name, or what is wrong with the inputs.

@@ -7,6 +7,12 @@ use rayon::prelude::*;
 /// Several, so that a thread with easy items can help the others.
 const RUNS_PER_THREAD: usize = 8;
 
+/// Does `work`, whose parallel loops then take this many threads. Without this they take one for each core.
+pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    Ok(pool.map_err(|error| format!("no threads could be started: {error}"))?.install(work))
+}
+
 /// `item(0)`, `item(1)`, and so on, on the threads of the current pool.
 pub fn map<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
     let run = |start: usize, end: usize| (start..end).map(&item).collect::<Vec<T>>();
@@ -34,8 +40,8 @@ mod tests {
     #[test]
     fn items_keep_their_order_on_any_number_of_threads() {
         for (threads, count) in [(1, 5), (3, 0), (3, 1), (3, 1000)] {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            assert_eq!(pool.install(|| super::map(count, |index| index)), Vec::from_iter(0..count));
+            let items = super::on_threads(threads, || super::map(count, |index| index));
+            assert_eq!(items, Ok(Vec::from_iter(0..count)));
         }
     }
 }

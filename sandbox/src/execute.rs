@@ -1,11 +1,15 @@
 //! The judge's *execute*, in the jail: on the simulator, or on hardware.
 
 use std::sync::{Mutex, OnceLock};
+use std::time::Instant;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use warpschool_api::{DeviceChoice, DeviceInfo, Diagnostic, Language};
-use warpschool_judge::{Code, Device, DeviceError, Execution, Plan, SimulatorDevice, WebGpu, execute};
+use warpschool_api::{DeviceChoice, DeviceInfo, Diagnostic, GpuMeasurement, Language};
+use warpschool_judge::{
+    Code, Device, DeviceError, Execution, Plan, SimulatorDevice, WebGpu, execute, measure,
+};
 
 use crate::cuda::device::CudaDevice;
 use crate::cuda::nvrtc;
@@ -54,7 +58,7 @@ impl Sandbox {
     pub fn simulate(&self, code: &Code, plan: &Plan, cancel: &Cancel) -> Result<Execution, JailError> {
         let jail = self.runner("simulate", Limits::SIMULATOR).cancelled_by(cancel);
         Ok(runner::call(jail, &(code, plan))?
-            .unwrap_or_else(|outcome| cut_short(DeviceInfo::simulator(), &outcome)))
+            .unwrap_or_else(|outcome| failed(DeviceInfo::simulator(), cut_short(true, &outcome))))
     }
 
     /// The hardware for a language, or why there is none. It is looked for until it has been found.
@@ -115,30 +119,51 @@ impl Sandbox {
         plan: &Plan,
         cancel: &Cancel,
     ) -> Result<Execution, JailError> {
-        let device = hardware.info.clone();
+        let ran = self.on_hardware("run-on-hardware", hardware, source, code, plan, cancel)?;
+        Ok(ran.unwrap_or_else(|error| failed(hardware.info.clone(), error)))
+    }
+
+    /// Like [`Sandbox::run_on`], for the times of the plan's one case.
+    pub fn measure_on(
+        &self,
+        hardware: &Hardware,
+        source: &str,
+        code: &Code,
+        plan: &Plan,
+        cancel: &Cancel,
+    ) -> Result<GpuMeasurement, JailError> {
+        Ok(self
+            .on_hardware("measure-on-hardware", hardware, source, code, plan, cancel)?
+            .unwrap_or_else(Into::into))
+    }
+
+    fn on_hardware<Reply: DeserializeOwned>(
+        &self,
+        task: &str,
+        hardware: &Hardware,
+        source: &str,
+        code: &Code,
+        plan: &Plan,
+        cancel: &Cancel,
+    ) -> Result<Result<Reply, DeviceError>, JailError> {
         let code = match (code, &hardware.architecture) {
             // A driver cannot load PTX newer than itself, but it can load a cubin for its own GPU.
             (Code::Ptx { language: Language::Cuda, check, .. }, Some(architecture)) => {
                 let built = nvrtc::build(self, source, &[&format!("-arch={architecture}")], cancel)?;
                 match built.code {
                     Some(cubin) => HardwareCode::Cuda { cubin, ptx: check.clone() },
-                    None => return Ok(failed(device, DeviceError::Rejected(built.diagnostics))),
+                    None => return Ok(Err(DeviceError::Rejected(built.diagnostics))),
                 }
             }
             (Code::Ptx { language: Language::OpenCl, .. }, _) => HardwareCode::OpenCl(source.into()),
             (Code::Wgsl(source), _) => HardwareCode::Wgsl(source.clone()),
-            _ => {
-                return Ok(failed(
-                    device,
-                    DeviceError::Unavailable("This device cannot run this code.".into()),
-                ));
-            }
+            _ => return Ok(Err(DeviceError::Unavailable("This device cannot run this code.".into()))),
         };
         let _turn = self.devices.in_use.lock();
-        let jail = self.driver_jail("run-on-hardware", hardware.platform.as_ref()).cancelled_by(cancel);
+        let jail = self.driver_jail(task, hardware.platform.as_ref()).cancelled_by(cancel);
         Ok(match runner::call::<Result<_, _>>(jail, &(code, plan))? {
-            Ok(ran) => ran.unwrap_or_else(|why| failed(device, DeviceError::Unavailable(why))),
-            Err(outcome) => cut_short(device, &outcome),
+            Ok(ran) => ran.map_err(DeviceError::Unavailable),
+            Err(outcome) => Err(cut_short(false, &outcome)),
         })
     }
 
@@ -155,11 +180,10 @@ fn failed(device: DeviceInfo, error: DeviceError) -> Execution {
 }
 
 /// Tells whose fault it is that the runner gave no reply.
-fn cut_short(device: DeviceInfo, outcome: &Outcome) -> Execution {
+fn cut_short(is_simulator: bool, outcome: &Outcome) -> DeviceError {
     let last_words = String::from_utf8_lossy(&outcome.stderr);
-    let is_simulator = device == DeviceInfo::simulator();
     let what = outcome.ending.explain(if is_simulator { "The simulator" } else { "The run" });
-    let error = match outcome.ending {
+    match outcome.ending {
         _ if last_words.contains("overflowed its stack") => {
             let message = "The code is nested too deeply. Split its longest expression into statements.";
             DeviceError::Rejected(vec![Diagnostic::error(message)])
@@ -174,8 +198,7 @@ fn cut_short(device: DeviceInfo, outcome: &Outcome) -> Execution {
                 format!("{what} This is no fault of your code. {detail}").trim_end().into(),
             )
         }
-    };
-    failed(device, error)
+    }
 }
 
 /// The runner's side of [`Sandbox::simulate`].
@@ -196,15 +219,35 @@ pub(crate) fn find_hardware_here(language: Language) -> Result<Hardware, String>
     Ok(Hardware { info, architecture, platform: None })
 }
 
+/// Opens the code's own kind of device, and awaits some work with it.
+macro_rules! with_device {
+    ($code:expr, |$device:ident| $work:expr) => {
+        pollster::block_on(async {
+            Ok(match $code {
+                HardwareCode::Cuda { cubin, ptx } => {
+                    let $device = &mut CudaDevice::open(cubin.into_vec(), ptx)?;
+                    $work.await
+                }
+                HardwareCode::Wgsl(source) => {
+                    let $device = &mut WebGpu::request().await?.device(&source);
+                    $work.await
+                }
+                HardwareCode::OpenCl(source) => {
+                    let $device = &mut OpenClDevice::open(source)?;
+                    $work.await
+                }
+            })
+        })
+    };
+}
+
 /// The runner's side of [`Sandbox::run_on`].
 pub(crate) fn run_on_hardware_here((code, plan): (HardwareCode, Plan)) -> Result<Execution, String> {
-    pollster::block_on(async {
-        Ok(match code {
-            HardwareCode::Cuda { cubin, ptx } => {
-                execute(&plan, &mut CudaDevice::open(cubin.into_vec(), ptx)?).await
-            }
-            HardwareCode::Wgsl(source) => execute(&plan, &mut WebGpu::request().await?.device(&source)).await,
-            HardwareCode::OpenCl(source) => execute(&plan, &mut OpenClDevice::open(source)?).await,
-        })
-    })
+    with_device!(code, |device| execute(&plan, device))
+}
+
+/// The runner's side of [`Sandbox::measure_on`].
+pub(crate) fn measure_on_hardware_here((code, plan): (HardwareCode, Plan)) -> Result<GpuMeasurement, String> {
+    let started = Instant::now();
+    with_device!(code, |device| measure(&plan, device, || started.elapsed().as_secs_f64()))
 }

@@ -18,6 +18,7 @@ pub fn main() -> io::Result<()> {
         "find-hardware" => answer(execute::find_hardware_here),
         "find-opencl" => answer(opencl::platform::find_here),
         "run-on-hardware" => answer(execute::run_on_hardware_here),
+        "measure-on-hardware" => answer(execute::measure_on_hardware_here),
         "build-program" => answer(crate::program::build_here),
         "serve-program" => crate::program::serve_here(),
         unknown => {

@@ -63,9 +63,13 @@ impl Toolchain {
     }
 
     pub fn nvrtc(&self) -> Result<PathBuf, MissingTool> {
-        let libraries = self.cuda()?.join("lib").read_dir().into_iter().flatten().flatten();
-        let found = libraries.filter(|file| file.file_name().to_string_lossy().starts_with("libnvrtc.so."));
-        found.map(|file| file.path()).max().ok_or_else(|| self.missing("NVRTC"))
+        library(&self.cuda()?.join("lib"), "libnvrtc.so.").ok_or_else(|| self.missing("NVRTC"))
+    }
+
+    /// The library that traces a real GPU. Programs run without it, too.
+    pub fn cupti(&self) -> Option<PathBuf> {
+        let folders = [self.cuda().ok()?.join("lib"), self.root.join("extras/CUPTI/lib64")];
+        folders.iter().find_map(|folder| library(folder, "libcupti.so.13"))
     }
 
     pub fn libdevice(&self) -> Result<PathBuf, MissingTool> {
@@ -89,6 +93,11 @@ impl Toolchain {
     fn missing(&self, what: &str) -> MissingTool {
         MissingTool { what: what.into(), root: self.root.clone() }
     }
+}
+
+fn library(folder: &Path, prefix: &str) -> Option<PathBuf> {
+    let files = folder.read_dir().into_iter().flatten().flatten();
+    files.filter(|file| file.file_name().to_string_lossy().starts_with(prefix)).map(|file| file.path()).max()
 }
 
 /// A text that changes when this compiler is replaced. For the keys of caches.

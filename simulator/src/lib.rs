@@ -25,3 +25,4 @@ pub use memory::{MemoryError, Pages};
 pub use module::{BindingAccess, BindingLayout, Kernel, Member, Module, Param, ParamKind};
 pub use ptx::{PtxError, SOURCE_DIR};
 pub use texture::{Addressing, ChannelKind, Format, Sampler, Texture};
+pub use wgsl::with_workgroup_size;

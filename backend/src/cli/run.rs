@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Write the report, as JSON, to this file
     #[arg(long, value_name = "OUT.json")]
     report: Option<PathBuf>,
+    /// Write the timeline to this file, in the Chrome trace format that Perfetto opens
+    #[arg(long, value_name = "OUT.json")]
+    trace: Option<PathBuf>,
     /// With `gpu`, the program runs on a real GPU, which gives no findings and no counters
     #[arg(long, value_enum, default_value_t)]
     device: Device,
@@ -73,9 +76,25 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
                 serde_json::to_string_pretty(&Report::new(Verdict::NotJudged, format!("{error:#}")))
             }
         };
-        fs::write(path, json? + "\n").with_context(|| format!("cannot write {}", path.display()))?;
+        write_json(path, json?)?;
     }
-    Ok(ran?.verdict)
+    let report = ran?;
+    if let Some((path, program)) = arguments.trace.as_ref().zip(report.program.as_ref()) {
+        write_json(path, warpschool_timing::chrome_trace(program, &report.launches))?;
+        if program.omitted_events > 0 {
+            eprintln!("warpschool: the trace leaves out {} events.", program.omitted_events);
+        } else if program.trace.is_empty() {
+            eprintln!(
+                "warpschool: the trace is empty. It holds a CUDA program's kernels and copies. On a real GPU it \
+                 needs CUPTI in the toolchain, and a program that exits."
+            );
+        }
+    }
+    Ok(report.verdict)
+}
+
+fn write_json(path: &Path, json: String) -> Result<()> {
+    fs::write(path, json + "\n").with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn build_and_run(arguments: &Arguments) -> Result<Report> {
@@ -131,6 +150,7 @@ fn options(arguments: &Arguments, inputs: Files) -> Result<Options> {
         host_seconds: arguments.time_limit.unwrap_or(usual.host_seconds),
         simulator_seconds: arguments.time_limit.unwrap_or(usual.simulator_seconds),
         output_bytes: OUTPUT_BYTES,
+        is_traced: arguments.trace.is_some() || arguments.report.is_some(),
     })
 }
 

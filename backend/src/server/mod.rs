@@ -8,6 +8,7 @@ mod jobs;
 mod pages;
 mod programs;
 mod queue;
+mod sweeps;
 mod visitors;
 
 use std::net::SocketAddr;
@@ -69,6 +70,7 @@ struct App {
     queue: Queue,
     rate_limits: RateLimits,
     capabilities: OnceCell<Capabilities>,
+    baselines: sweeps::Baselines,
 }
 
 impl App {
@@ -94,6 +96,7 @@ pub async fn serve(settings: Settings) -> Result<()> {
         queue: Queue::new(jobs.map_or(cores.max(2), NonZero::get), queue),
         rate_limits: RateLimits::new(runs_per_minute, address_runs_per_minute),
         capabilities: OnceCell::new(),
+        baselines: sweeps::Baselines::default(),
     });
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     anstream::println!("Warpschool is at http://{}", listener.local_addr()?);
@@ -123,6 +126,8 @@ fn router(app: Arc<App>) -> Router {
         .routes(routes!(jobs::run))
         .routes(routes!(jobs::stored_run))
         .routes(routes!(programs::run_program))
+        .routes(routes!(sweeps::cpu_times))
+        .routes(routes!(sweeps::gpu_times))
         .split_for_parts();
     let no_route = async || Error::not_found("There is no such route. /api/openapi.json lists them.");
     let wrong_method = Error::new(ErrorCode::BadRequest, "This route does not take that method.");

@@ -7,3 +7,4 @@ mod program_exercise;
 mod programs;
 mod run;
 mod server;
+mod timing;

@@ -9,10 +9,12 @@ mod exercise;
 mod playground;
 mod report;
 mod runner;
+mod scaling;
 mod server;
 mod split;
 mod storage;
 mod tabs;
+mod timeline;
 mod widgets;
 mod worker;
 

@@ -6,8 +6,8 @@ use leptos::prelude::{RwSignal, Set, Signal};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use warpschool_api::{
-    ApiError, Capabilities, Catalogue, CompileRequest, Compiled, ErrorCode, ExerciseView, ProgramEvent,
-    ProgramRequest, Run, RunRequest,
+    ApiError, Capabilities, Catalogue, CompileRequest, Compiled, CpuTimes, ErrorCode, ExerciseView,
+    GpuMeasurement, GpuTimesRequest, ProgramEvent, ProgramRequest, Run, RunRequest, SweepPoint,
 };
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -60,6 +60,14 @@ pub async fn compile(request: &CompileRequest) -> Result<Compiled> {
 
 pub async fn run(exercise: &str, request: &RunRequest) -> Result<Run> {
     post(&format!("{}/runs", exercise_address(exercise)), request).await
+}
+
+pub async fn cpu_times(exercise: &str, at: SweepPoint) -> Result<CpuTimes> {
+    post(&format!("{}/cpu-times", exercise_address(exercise)), &at).await
+}
+
+pub async fn gpu_times(exercise: &str, request: &GpuTimesRequest) -> Result<GpuMeasurement> {
+    post(&format!("{}/gpu-times", exercise_address(exercise)), request).await
 }
 
 /// Runs a whole program, and hands over its events as they come.

@@ -9,6 +9,13 @@ use warpschool_api::Language;
 use crate::server::ServerError;
 use crate::storage::{self, Key, NotSaved};
 
+#[wasm_bindgen::prelude::wasm_bindgen(raw_module = "warpschool-host")]
+extern "C" {
+    /// Has the browser download a file.
+    #[wasm_bindgen(js_name = saveText)]
+    pub fn save_text(name: &str, text: &str);
+}
+
 /// One of the pictures in styles/icons.css. It says nothing that the text beside it does not.
 pub fn icon(name: &str) -> AnyView {
     view! { <span class=format!("icon icon-{name}") aria-hidden="true"></span> }.into_any()

@@ -64,6 +64,7 @@ pub fn warm_up(request: WorkerRequest) {
 fn time_limit(request: &WorkerRequest) -> u32 {
     match request {
         WorkerRequest::FindWebGpu | WorkerRequest::CheckWgsl { .. } => 10,
+        WorkerRequest::Sweep { .. } => 120,
         WorkerRequest::Confirm { .. } | WorkerRequest::Play { device: DeviceChoice::Gpu, .. } => 30,
         WorkerRequest::Prepare(_) | WorkerRequest::Simulate { .. } | WorkerRequest::Play { .. } => 120,
     }

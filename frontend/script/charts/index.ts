@@ -11,6 +11,9 @@ export type Tell = (message: string) => void;
 type Loader = () => Promise<{ mount: (parent: HTMLElement, tell: Tell) => Chart }>;
 
 const LOADERS: Record<string, Loader> = {
+  "flow-graph": () => import("./flow-graph.ts"),
+  scaling: () => import("./scaling.ts"),
+  timeline: () => import("./timeline.ts"),
 };
 
 export async function mountChart(name: string, parent: HTMLElement, tell: Tell): Promise<Chart> {

@@ -3,6 +3,7 @@
 
 mod exercises;
 mod play;
+mod sweeps;
 mod webgpu;
 
 use warpschool_api::{WorkerReply, WorkerRequest};
@@ -37,6 +38,9 @@ pub async fn answer(request: String) -> Result<String, JsError> {
             exercises::confirm_on_webgpu(&exercise, &source, *simulated, large)
                 .await
                 .map_or_else(WorkerReply::NoWebGpu, |report| WorkerReply::Judged(report.into()))
+        }
+        WorkerRequest::Sweep { exercise, at, job } => {
+            WorkerReply::Swept(sweeps::sweep(&exercise, at, job).await)
         }
         WorkerRequest::Play { source, device } => play::play(&source, device).await,
     };

@@ -67,7 +67,8 @@ pub fn confirm(simulated: Report, mut hardware: Report) -> Report {
             case.counters = twin.counters.clone();
         }
     }
-    let Report { findings, launches, featured_case, budgets, printed, diagnostics, .. } = simulated;
+    let Report { findings, launches, featured_case, budgets, printed, diagnostics, program, .. } = simulated;
+    hardware.program = hardware.program.filter(|measured| !measured.trace.is_empty()).or(program);
     hardware.diagnostics.extend(diagnostics);
     hardware.diagnostics.dedup();
     let mut report = Report { findings, launches, featured_case, budgets, printed, ..hardware };
@@ -172,6 +173,7 @@ fn feature_a_case(prepared: &Prepared, execution: &Execution, report: &mut Repor
     {
         report.featured_case = Some(case.case.name.get_ref().clone());
         report.launches.clone_from(&run.launches);
+        report.program.clone_from(&run.program);
     }
 }
 

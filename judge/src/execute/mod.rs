@@ -1,11 +1,13 @@
 //! Runs a plan on a device. On the server this alone happens inside the jail.
 
+mod measure;
 mod script;
 
 use serde_bytes::ByteBuf;
 use warpschool_api::{Diagnostic, FindingKind, Span};
 
 use crate::{CasePlan, CaseRun, Device, DeviceError, Execution, Launch, Plan, Role, Scalar, Value};
+pub use measure::measure;
 use script::{Script, ScriptError, Step};
 
 pub async fn execute(plan: &Plan, device: &mut impl Device) -> Execution {

@@ -70,6 +70,7 @@ impl Content {
             hints_html: definition.hints.iter().map(hint_html).collect::<Result<_, _>>()?,
             explanation_html: explanation.map(|file| markdown::to_html(&file, &files)).transpose()?,
             starters,
+            sweeps: exercise.sweeps(),
             definition: public_definition(&exercise)?,
         };
         let wrong_answers = wrong_answers(&files, &solutions)?;

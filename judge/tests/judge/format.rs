@@ -29,8 +29,8 @@ fn each_fault_is_named_at_its_line() {
         ("tolerance = 1e-6", "tolerance = nan", "a tolerance lies between 0 and 1"),
         ("float* c, int n", "double* c, int n", "`double* c` must be a named `float`"),
         ("float* c, int n", "float* d, int n", "no buffer of `f32` is named `d`"),
-        ("ceil_div(n, 256)", "ceil_div(n, 0)", "cannot take ceil_div(1024, 0)"),
-        ("ceil_div(n, 256)", "loop {}", "in `loop {}`"),
+        ("ceil_div(n, block)", "ceil_div(n, 0)", "cannot take ceil_div(1024, 0)"),
+        ("ceil_div(n, block)", "loop {}", "in `loop {}`"),
         ("count = \"global_load_sectors\"", "count = \"sectors\"", "nothing is named `sectors`"),
         ("when = \"n == 1024\"", "when = \"n\"", "expected true or false"),
     ] {

@@ -2,6 +2,7 @@ mod features;
 mod format;
 mod lessons;
 mod scripts;
+mod sweeps;
 mod verdicts;
 mod webgpu;
 

@@ -64,7 +64,7 @@ fn a_refused_launch_is_not_judged_and_leaves_the_device_usable() {
     let Some(gpu) = adapter() else { return };
     let report = run_files(
         &gpu,
-        &edited(vector_add(), "exercise.toml", "\"ceil_div(n, 256)\"", "70000"),
+        &edited(vector_add(), "exercise.toml", "\"ceil_div(n, block)\"", "70000"),
         "solution.wgsl",
     );
     assert_eq!(report.verdict, Verdict::NotJudged);

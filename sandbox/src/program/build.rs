@@ -105,12 +105,15 @@ impl Support {
         }
         if language == Language::OpenCl {
             all += host::ANY_DEVICE;
+        } else if !stands_in_for_cuda {
+            all += "#include \"cupti.cpp\"\n";
         }
         let files = vec![
             ("all.cpp", all),
             ("link.h", include_str!("standin/link.h").into()),
             ("link.cpp", include_str!("standin/link.cpp").into()),
             ("cudart.cpp", include_str!("standin/cudart.cpp").into()),
+            ("cupti.cpp", include_str!("standin/cupti.cpp").into()),
             ("forwarded.inc", runtime::forwarding_code()),
             ("attributes.inc", runtime::properties_code()),
         ];

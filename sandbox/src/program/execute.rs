@@ -201,7 +201,13 @@ fn program_jail(
     let jail = jail.env_path("LD_LIBRARY_PATH", toolchain.root().join("lib"));
     let jail = match (&executable.opencl, &executable.hardware) {
         (Some((platform, _)), _) => platform.show(toolchain, jail),
-        (_, Some(_)) => jail.with_gpu(),
+        (_, Some(_)) => match toolchain.cupti().filter(|_| options.is_traced) {
+            // Loaded lazily, a kernel's code would make its first launch the longest thing in the trace.
+            Some(cupti) => {
+                jail.with_gpu().env_path("WARPSCHOOL_CUPTI", cupti).env("CUDA_MODULE_LOADING", "EAGER")
+            }
+            None => jail.with_gpu(),
+        },
         _ => jail,
     };
     // The same output and the same use of memory on any machine, however many cores it has.
@@ -235,17 +241,17 @@ fn report(
     }
     // A program that gives up has no reason to tidy up.
     findings.retain(|finding| finding.kind != FindingKind::Leak || program.exit_code == Some(0));
-    let device = Machine::of(options.simulation.preset).name.into();
+    let (source, device) = match &executable.hardware {
+        Some(gpu) => (TimeSource::Gpu, gpu.name.clone()),
+        None => (TimeSource::Modelled, Machine::of(options.simulation.preset).name.into()),
+    };
+    program.time = (end_ns > 0).then(|| Timing { seconds: end_ns as f64 / 1e9, source, device });
     Report {
         device: Some(executable.hardware.clone().unwrap_or_else(DeviceInfo::simulator)),
         diagnostics: executable.warnings.clone(),
         findings,
         launches,
-        time: (end_ns > 0).then(|| Timing {
-            seconds: end_ns as f64 / 1e9,
-            source: TimeSource::Modelled,
-            device,
-        }),
+        time: program.time.clone(),
         program: Some(program),
         ..Report::new(verdict, summary)
     }

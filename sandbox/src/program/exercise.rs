@@ -22,6 +22,8 @@ const NO_FUNCTION: i32 = 86;
 const SPARE_MEMORY_BYTES: u64 = 16 << 20;
 const HOST_SECONDS: u64 = 5;
 const SIMULATOR_SECONDS: u64 = 10;
+/// Few, since the server stores each run.
+const TRACED_EVENTS: usize = 2000;
 
 /// With the compiler's warnings.
 pub type Executed = (Execution, Vec<Diagnostic>);
@@ -107,21 +109,23 @@ fn options(function: &Signature, case: &CasePlan, warp_instructions: u64) -> Opt
 }
 
 fn case_run(case: &CasePlan, Finished { report, files, computed }: Finished, is_simulated: bool) -> CaseRun {
-    let program = report.program.unwrap_or_default();
+    let mut program = report.program.unwrap_or_default();
+    program.omitted_events += program.trace.len().saturating_sub(TRACED_EVENTS) as u64;
+    program.trace.truncate(TRACED_EVENTS);
     let mut run = CaseRun { findings: report.findings, ..CaseRun::default() };
     report.launches.into_iter().for_each(|launch| run.add_launch(launch, &[]));
     run.add_printed(&report.printed);
     run.totals.modelled_seconds =
         report.time.as_ref().filter(|_| is_simulated).map_or(0.0, |time| time.seconds);
     // These also cover the launches that the report has no room for.
-    (run.totals.counters, run.traffic) = (program.counters, program.traffic);
+    (run.totals.counters, run.traffic) = (program.counters.clone(), program.traffic);
     if program.exit_code != Some(0) {
         run.failure = Some(report.summary);
     } else if let Some(buffers) = results(case, files) {
         run.buffers = buffers;
         run.is_from_host = is_simulated && has_host_results(case, &run.buffers, &computed);
     }
-    run
+    CaseRun { program: Some(program), ..run }
 }
 
 fn results(case: &CasePlan, mut files: Files) -> Option<Vec<ByteBuf>> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use warpschool_api::{Finding, LaunchReport, ProgramReport, TraceEvent, TraceKind};
 
 const MAX_LAUNCHES: u32 = 1000;
-const MAX_EVENTS: usize = 10_000;
+const MAX_EVENTS: usize = 100_000;
 const MAX_FINDINGS: usize = 200;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -17,6 +17,10 @@ pub enum Record {
     Trace(TraceEvent),
     /// An allocation, and the device and managed memory that the program holds with it.
     Allocated(u64),
+    /// An event on a real GPU. It counts towards nothing that a budget limits.
+    Measured(TraceEvent),
+    /// So many such events were not told.
+    Omitted(u64),
     /// A kernel starts or ends.
     Simulating(bool),
     Crash(CrashSite),
@@ -83,7 +87,7 @@ pub struct Journal {
     pub crash: CrashSite,
     pub is_halted: bool,
     pub computed: Vec<u32>,
-    /// When the last piece of work ends, in virtual time.
+    /// When the last piece of work ends.
     pub end_ns: u64,
     simulating_since: Option<Instant>,
     simulated: Duration,
@@ -130,12 +134,17 @@ impl Journal {
                     self.launches.push(*launch);
                 }
             }
-            Record::Trace(event) => self.add_event(event),
             Record::Allocated(held_bytes) => {
                 let traffic = &mut self.program.traffic;
                 traffic.allocations += 1;
                 traffic.peak_allocated_bytes = traffic.peak_allocated_bytes.max(held_bytes);
             }
+            Record::Trace(event) => {
+                self.count_traffic(&event);
+                self.add_event(event);
+            }
+            Record::Measured(event) => self.add_event(event),
+            Record::Omitted(count) => self.omit_events(count),
             Record::Simulating(is_simulating) => {
                 (self.simulated, self.simulating_since) =
                     (self.simulated(), is_simulating.then(Instant::now));
@@ -146,8 +155,8 @@ impl Journal {
         }
     }
 
-    fn add_event(&mut self, event: TraceEvent) {
-        let ProgramReport { traffic, trace, omitted_events, .. } = &mut self.program;
+    fn count_traffic(&mut self, event: &TraceEvent) {
+        let traffic = &mut self.program.traffic;
         let totals = match event.kind {
             TraceKind::Upload => Some((&mut traffic.uploads, &mut traffic.uploaded_bytes)),
             TraceKind::Download => Some((&mut traffic.downloads, &mut traffic.downloaded_bytes)),
@@ -156,7 +165,18 @@ impl Journal {
         if let Some((count, bytes)) = totals {
             (*count, *bytes) = (*count + 1, bytes.saturating_add(event.bytes));
         }
+    }
+
+    fn add_event(&mut self, event: TraceEvent) {
         self.end_ns = self.end_ns.max(event.end_ns);
-        if trace.len() < MAX_EVENTS { trace.push(event) } else { *omitted_events += 1 }
+        if self.program.trace.len() < MAX_EVENTS {
+            self.program.trace.push(event)
+        } else {
+            self.omit_events(1)
+        }
+    }
+
+    fn omit_events(&mut self, count: u64) {
+        self.program.omitted_events = self.program.omitted_events.saturating_add(count);
     }
 }

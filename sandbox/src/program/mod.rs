@@ -99,6 +99,8 @@ pub struct Options {
     pub simulator_seconds: u64,
     /// Standard output and standard error together.
     pub output_bytes: u64,
+    /// Records a trace on a real GPU, which slows each call a little. The simulator always does.
+    pub is_traced: bool,
 }
 
 impl Default for Options {
@@ -111,6 +113,7 @@ impl Default for Options {
             host_seconds: Limits::HOST_PROGRAM.cpu_seconds,
             simulator_seconds: 60,
             output_bytes: Limits::HOST_PROGRAM.output_bytes,
+            is_traced: true,
         }
     }
 }

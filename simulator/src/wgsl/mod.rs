@@ -6,6 +6,7 @@ mod interface;
 mod layout;
 mod lower;
 mod precedence;
+mod resize;
 mod source;
 mod tokens;
 mod uniformity;
@@ -19,6 +20,7 @@ use warpschool_api::{Diagnostic, Language};
 
 use self::dialect::Dialect;
 use self::layout::Layouts;
+pub use self::resize::with_workgroup_size;
 use self::source::{Checked, Source};
 use self::usage::Usage;
 use crate::ir::{Function, FunctionId, VariableId};

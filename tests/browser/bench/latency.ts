@@ -12,6 +12,7 @@ import { vectorAdd } from "../support/answers.ts";
 import { launchOptions } from "../support/chromium.ts";
 import { ROOT, startServer } from "../support/server.ts";
 import { Workbench } from "../support/workbench.ts";
+import { printTimelineFigures } from "./timeline.ts";
 
 const RUNS = 21;
 const TARGET_MS = { wgsl: 100, cuda: 500 };
@@ -120,6 +121,7 @@ try {
   const total = [...files.values()].reduce((sum, bytes) => sum + bytes);
   console.log(`\nFirst page load, compressed: ${(total / 1e6).toFixed(2)} MB   target 3 MB: ${verdict(total, TARGET_BYTES)}`);
   for (const [name, bytes] of files) console.log(`${(bytes / 1e3).toFixed(0).padStart(7)} kB  ${name}`);
+  await printTimelineFigures(server.address);
 } finally {
   await server.stop();
 }

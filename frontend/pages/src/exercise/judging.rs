@@ -15,9 +15,9 @@ use crate::worker::{self, WorkerError};
 #[derive(Clone, Copy)]
 pub struct Judge {
     exercise: StoredValue<TabExercise>,
-    is_program: bool,
+    pub is_program: bool,
     runner: Runner,
-    capabilities: Signal<Capabilities>,
+    pub capabilities: Signal<Capabilities>,
 }
 
 impl Judge {

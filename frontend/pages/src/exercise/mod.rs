@@ -1,7 +1,7 @@
 //! The page of one exercise: its lesson, an editor and the result.
 
 mod draft;
-mod judging;
+pub mod judging;
 mod lesson;
 
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use crate::split::{Layout, split};
 use crate::storage::{self, Key};
 use crate::tabs::{Tab, Tabs};
 use crate::widgets::{icon, language_switch, loaded, set_title};
-use crate::{report, server};
+use crate::{report, scaling, server, timeline};
 
 #[component]
 pub fn ExercisePage() -> impl IntoView {
@@ -42,7 +42,7 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     let editor = Editor::new(draft.document);
     editor.underline_problems(runner);
 
-    let judge = judging::Judge::new(exercise, runner);
+    let judge = judging::Judge::new(exercise.clone(), runner);
     Effect::new(move || {
         runner.clear();
         judge.warm_up(language.get());
@@ -71,7 +71,11 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
         let is_wgsl = language.get_untracked() == Language::Wgsl;
         view! { {report::device(&outcome)} {success} {report::details(&outcome.report, is_wgsl, links)} }
     };
-    let views = vec![Tab::new(Tabs::RESULT, move || (move || runner.outcome.get().map(details)).into_any())];
+    let views = vec![
+        Tab::new(Tabs::RESULT, move || (move || runner.outcome.get().map(details)).into_any()),
+        timeline::tab(runner, links).offered_when(move || judge.is_program),
+        scaling::tab(exercise, language, draft.document, judge.capabilities),
+    ];
     let result = report::pane(runner, "Passed", tabs.view(views));
     let work = split("editor", Layout::Stacked, 54.0, code.into_any(), result);
     split("lesson", Layout::SideBySide, 41.0, lesson.view(has_passed), work)

@@ -56,6 +56,7 @@ pub fn PlaygroundPage() -> impl IntoView {
     let (tabs, links) = (Tabs::new(), Links { go_to, names_files: true });
     let views = vec![
         Tab::new(Tabs::RESULT, move || results(session, links)),
+        crate::timeline::tab(runner, links).offered_when(move || language.get() == Language::Cuda),
         Tab::new("PTX", move || ptx::view(session, workspace, editor))
             .offered_when(move || language.get() != Language::Wgsl),
     ];

@@ -86,7 +86,7 @@ fn link_to(place: Place, label: String, links: Links) -> AnyView {
         .into_any()
 }
 
-fn line_link(file: Option<&str>, line: u32, links: Links) -> AnyView {
+pub fn line_link(file: Option<&str>, line: u32, links: Links) -> AnyView {
     let label = file
         .filter(|_| links.names_files)
         .map_or_else(|| format!("Line {line}"), |file| format!("{file}:{line}"));

@@ -46,6 +46,8 @@ const CALLS: &[Entry] = calls! {
         "wild pointer" => wild_pointer,
         "sleep" => sleep,
         "exit" => exit,
+        "measured" => measured_event,
+        "omitted" => omitted_events,
         "cudaGetLastError" => take_last_error,
         "cudaPeekAtLastError" => peek_at_last_error,
     }

@@ -264,11 +264,11 @@ impl Runtime<'_> {
             self.check_for_unset_end(transfer);
         }
         let times = self.timeline.finish(stream, engine, nanoseconds);
-        self.trace(TraceEvent { bytes: transfer.bytes(), ..self.event(kind, Some(stream), times) });
         // The host itself stages pageable memory.
         if transfer.ends().any(|(region, _)| matches!(self.place(region.address), Place::Pageable)) {
             self.spend(nanoseconds);
         }
+        self.trace(TraceEvent { bytes: transfer.bytes(), ..self.event(kind, Some(stream), times) });
         Ok(())
     }
 

@@ -10,6 +10,7 @@ mod guard;
 mod kernels;
 mod launch;
 mod lines;
+mod measured;
 mod memory;
 mod pins;
 mod signal;
@@ -194,14 +195,16 @@ impl Runtime<'_> {
     }
 
     fn event(&self, kind: TraceKind, stream: Option<usize>, (start_ns, end_ns): (u64, u64)) -> TraceEvent {
-        let Caller { name, site, issued_ns, .. } = self.caller.clone();
+        let Caller { thread, name, site, issued_ns } = self.caller.clone();
         let stream = stream.map(|index| &self.timeline.streams[index]);
         TraceEvent {
             kind,
             name,
+            thread: thread as u32,
             device: stream.map_or(0, |stream| stream.device as u32),
             stream: stream.map(|stream| stream.number),
             issued_ns,
+            returned_ns: self.timeline.host.ns,
             start_ns,
             end_ns,
             bytes: 0,
