@@ -21,6 +21,8 @@ mod plan;
 mod prepare;
 mod signature;
 #[cfg(feature = "grading")]
+mod standalone;
+#[cfg(feature = "grading")]
 mod sweep;
 mod totals;
 mod value;
@@ -38,6 +40,8 @@ pub use plan::*;
 #[cfg(feature = "grading")]
 pub use prepare::{Prepared, Selection, Workload, prepare};
 pub use signature::{Parameter, Passing, Signature};
+#[cfg(feature = "grading")]
+pub use standalone::standalone;
 #[cfg(feature = "grading")]
 pub use sweep::simulate_point;
 pub use totals::Totals;

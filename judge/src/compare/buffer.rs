@@ -23,22 +23,12 @@ pub(super) fn mismatch(
     if is_input && (actual == original || actual.iter().all(is_poison)) {
         return None;
     }
-    let rounded = |value: f64| if value.is_nan() { value } else { scalar.decode(scalar.encode(value)) };
     let reordered = matches!(comparator, Comparator::Set).then(|| in_order_of(actual, expectation, scalar));
     let values = reordered.as_ref().unwrap_or(&expectation.values);
-    let expected = |index: usize| match comparator {
-        _ if is_input => scalar.decode(original[index]),
-        Comparator::Exact | Comparator::Set => rounded(values[index]),
-        _ => values[index],
+    let expected = |index: usize| {
+        if is_input { scalar.decode(original[index]) } else { as_compared(values[index], scalar, comparator) }
     };
-    let largest = values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
-    let allowed_error = |index: usize| match *comparator {
-        Comparator::Exact | Comparator::Set => 0.0,
-        Comparator::Tolerance(share) => share * largest,
-        Comparator::Absolute(error) => error,
-        Comparator::StandardErrors(count) => count * expectation.standard_errors[index],
-        Comparator::Residual { .. } => f64::MAX,
-    };
+    let allowed_error = allowed_errors(comparator, expectation);
     // Only a comparison that holds can pass, so NaN never does, unless the reference masks the element.
     let state = |(index, word): (usize, &[u8; 4])| match (scalar.decode(*word) - expected(index)).abs() {
         _ if expected(index).is_nan() => ElementState::Right,
@@ -61,6 +51,26 @@ pub(super) fn mismatch(
         allowed_error: allowed_error(first),
         map: element_map(&states, &expectation.shape),
     })
+}
+
+/// An exact comparison is with the reference's value as the buffer would hold it.
+pub(crate) fn as_compared(value: f64, scalar: Scalar, comparator: &Comparator) -> f64 {
+    match comparator {
+        Comparator::Exact | Comparator::Set if !value.is_nan() => scalar.decode(scalar.encode(value)),
+        _ => value,
+    }
+}
+
+/// How far the element at each index may be off.
+pub(crate) fn allowed_errors(comparator: &Comparator, expectation: &Expectation) -> impl Fn(usize) -> f64 {
+    let largest = expectation.values.iter().fold(0.0, |largest: f64, value| largest.max(value.abs()));
+    move |index| match *comparator {
+        Comparator::Exact | Comparator::Set => 0.0,
+        Comparator::Tolerance(share) => share * largest,
+        Comparator::Absolute(error) => error,
+        Comparator::StandardErrors(count) => count * expectation.standard_errors[index],
+        Comparator::Residual { .. } => f64::MAX,
+    }
 }
 
 /// Moves each expected row to where the student has it. The missing ones take the places of the strays.

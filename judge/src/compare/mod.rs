@@ -1,7 +1,7 @@
 //! Turns what a device did into a verdict.
 
 pub(crate) mod budget;
-mod buffer;
+pub(crate) mod buffer;
 pub(crate) mod residual;
 
 use std::borrow::Cow;

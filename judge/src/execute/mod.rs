@@ -1,7 +1,9 @@
 //! Runs a plan on a device. On the server this alone happens inside the jail.
 
 mod measure;
-mod script;
+#[cfg(feature = "grading")]
+pub(crate) mod record;
+pub(crate) mod script;
 
 use serde_bytes::ByteBuf;
 use warpschool_api::{Diagnostic, FindingKind, Span};
@@ -55,12 +57,14 @@ struct Host<'a, D> {
     downloaded: Vec<Option<Vec<u8>>>,
     run: CaseRun,
     stopped: bool,
+    /// Gets each step that is taken.
+    log: Option<&'a mut Vec<Step>>,
 }
 
 impl<'a, D: Device> Host<'a, D> {
     fn new(plan: &'a Plan, case: &'a CasePlan, device: &'a mut D) -> Self {
         let downloaded = vec![None; case.buffers.len()];
-        Self { plan, case, device, downloaded, run: CaseRun::default(), stopped: false }
+        Self { plan, case, device, downloaded, run: CaseRun::default(), stopped: false, log: None }
     }
 
     async fn run(mut self) -> Result<CaseRun, DeviceError> {
@@ -116,6 +120,9 @@ impl<'a, D: Device> Host<'a, D> {
 
     /// Gives the value of a read.
     async fn take(&mut self, step: Step) -> Result<Option<Value>, DeviceError> {
+        if let Some(log) = &mut self.log {
+            log.push(step.clone());
+        }
         let buffers = &self.case.buffers;
         match step {
             Step::Launch { kernel, grid, block, arguments } => {
