@@ -21,6 +21,11 @@ pub fn sandbox() -> Result<Sandbox> {
     Sandbox::new(Toolchain::find(), runner).context("cannot hold the runner in memory")
 }
 
+/// Paths and bytes.
+pub fn web_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    WEB.iter().copied()
+}
+
 pub fn web_file(path: &str) -> Option<&'static [u8]> {
     WEB.iter().find(|&&(own, _)| own == path).map(|&(_, bytes)| bytes)
 }

@@ -3,6 +3,7 @@
 
 mod check;
 mod exercises;
+mod export;
 mod files;
 mod gather;
 mod render;
@@ -34,6 +35,8 @@ enum Command {
     Check(check::Arguments),
     /// List the built-in exercises
     Exercises(exercises::Arguments),
+    /// Write the lessons as a static site, in which WGSL runs with no server
+    Export(export::Arguments),
     /// Check that exercises pass their solutions and fail what is wrong
     Validate(validate::Arguments),
 }
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Exercises(arguments) => exercises::run(&arguments).map(|()| Verdict::Passed),
+        Command::Export(arguments) => export::run(&arguments).map(|()| Verdict::Passed),
         Command::Validate(arguments) => validate::run(&arguments),
     };
     let verdict = verdict.unwrap_or_else(|error| {

@@ -33,6 +33,7 @@ use warpschool_judge::{Content, Course};
 use warpschool_sandbox::{Sandbox, toolchain};
 
 use self::error::Error;
+pub use self::pages::CONTENT_POLICY;
 use self::queue::Queue;
 use self::visitors::RateLimits;
 use crate::embedded;

@@ -13,7 +13,7 @@ use super::extract::Id;
 use crate::embedded;
 
 /// Monaco writes its own styles.
-const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' \
+pub const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' \
                               'unsafe-inline'; img-src 'self' data:; base-uri 'self'; object-src 'none'";
 
 pub fn routes() -> Router<Arc<App>> {

@@ -2,9 +2,11 @@
 
 mod answers;
 mod cli;
+mod export;
 mod http;
 mod program_exercise;
 mod programs;
 mod run;
 mod server;
+mod standalone;
 mod timing;
