@@ -14,6 +14,8 @@ use crate::{
 pub enum WorkerRequest {
     /// Gets an exercise ready, so that its first run is as quick as any. The reply is `Ready`.
     Prepare(TabExercise),
+    /// Writes a whole program around an answer. The reply is `Standalone`.
+    Standalone { exercise: TabExercise, language: Language, source: String, code: Option<TabCode> },
     /// Opens WebGPU. The reply is `WebGpu` or `NoWebGpu`.
     FindWebGpu,
     /// The reply is `Checked`.
@@ -32,6 +34,8 @@ pub enum WorkerRequest {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum WorkerReply {
     Ready,
+    /// The program's text, or why there is none.
+    Standalone(Result<String, String>),
     WebGpu(DeviceInfo),
     /// Why there is no device, or what became of it.
     NoWebGpu(String),

@@ -95,8 +95,11 @@ function store(file: OutputFile): Promise<string>[] {
 async function licences(): Promise<string> {
   const manifest = await readFile(path.join(frontend, "package.json"), "utf8");
   const { dependencies } = JSON.parse(manifest) as { dependencies: Record<string, string> };
-  const read = async (name: string): Promise<string> =>
-    `# ${name}\n\n${await readFile(path.join(frontend, "node_modules", name, "LICENSE"), "utf8")}`;
+  const read = async (name: string): Promise<string> => {
+    const folder = path.join(frontend, "node_modules", name);
+    const file = (await readdir(folder)).find((each) => /^LICEN[CS]E$/.test(each)) ?? "LICENSE";
+    return `# ${name}\n\n${await readFile(path.join(folder, file), "utf8")}`;
+  };
   return (await Promise.all(Object.keys(dependencies).map(read))).join("\n\n");
 }
 

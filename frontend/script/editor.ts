@@ -4,6 +4,7 @@ import { editor, KeyCode, KeyMod, MarkerSeverity, Range } from "monaco-editor/ed
 
 import "./features.ts";
 import { registerGrammars } from "./grammars.ts";
+import { registerHelp } from "./help/providers.ts";
 import { followPageTheme } from "./themes.ts";
 
 export interface EditorEvents {
@@ -29,6 +30,7 @@ interface Document {
 const FONT = "JetBrains Mono Variable";
 
 registerGrammars();
+registerHelp();
 followPageTheme();
 // The page gives Ctrl+Enter to Run.
 editor.addKeybindingRule({ keybinding: KeyMod.CtrlCmd | KeyCode.Enter, command: "-editor.action.insertLineAfter" });

@@ -4,6 +4,25 @@ import * as wgsl from "monaco-editor/languages/definitions/wgsl/wgsl.js";
 
 const VECTOR_TYPE = /(?:u?(?:char|short|int|long)|float|double|half)(?:2|3|4|8|16)\b/;
 
+export const SCRIPT_OPENING = /\/\* HOST SCRIPT/;
+
+/** Colours the comment that holds a host script as the code that it is. */
+function withHostScript(grammar: languages.IMonarchLanguage): languages.IMonarchLanguage {
+  const root: languages.IMonarchLanguageRule[] = [[SCRIPT_OPENING, "annotation", "@script"], ...(grammar.tokenizer.root ?? [])];
+  const script: languages.IMonarchLanguageRule[] = [
+    [/\*\//, "annotation", "@pop"],
+    [/\/\/(?:(?!\*\/).)*/, "comment"],
+    [/"(?:(?!\*\/)[^"])*"/, "string"],
+    [/(?:let|const|if|else|switch|for|in|while|loop|do|until|break|continue|return|fn|true|false)\b/, "keyword"],
+    [/[A-Za-z_]\w*(?=\()/, "variable.predefined"],
+    [/[A-Za-z_]\w*/, "identifier"],
+    [/\d[\d_]*(?:\.\d+)?(?:e[-+]?\d+)?/, "number"],
+    [/[{}()[\]]/, "@brackets"],
+    [/./, ""],
+  ];
+  return { ...grammar, tokenizer: { ...grammar.tokenizer, root, script } };
+}
+
 /** C++, with a dialect's own qualifiers and built-in names picked out. */
 function dialect(qualifiers: RegExp, builtIns: RegExp): languages.IMonarchLanguage {
   const { tokenizer } = cpp.language;
@@ -44,9 +63,9 @@ const ptx: languages.IMonarchLanguage = {
 
 export function registerGrammars(): void {
   const grammars: [string, languages.IMonarchLanguage, languages.LanguageConfiguration][] = [
-    ["cuda", cuda, cpp.conf],
-    ["opencl", opencl, cpp.conf],
-    ["wgsl", wgsl.language, wgsl.conf],
+    ["cuda", withHostScript(cuda), cpp.conf],
+    ["opencl", withHostScript(opencl), cpp.conf],
+    ["wgsl", withHostScript(wgsl.language), wgsl.conf],
     ["ptx", ptx, {}],
   ];
   for (const [id, grammar, configuration] of grammars) {

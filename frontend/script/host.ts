@@ -3,6 +3,7 @@
 import type { Editor, EditorEvents } from "./editor.ts";
 
 export { mountChart } from "./charts/index.ts";
+export * from "./tools/index.ts";
 
 function startWorker(file: string): Worker {
   return new Worker(new URL(file, import.meta.url), { type: "module" });

@@ -55,10 +55,21 @@ fn page(catalogue: Catalogue) -> AnyView {
                     "and shows which line raced, which index strayed and what each load cost."
                 </p>
                 <div class="actions">{next}<a class="button large" href="playground">"Open the playground"</a></div>
+                {server::is_absent().then(without_server)}
             </section>
             {catalogue.lessons.iter().map(lesson).collect_view()}
             <footer>"Your drafts and progress are kept in this browser."</footer>
         </div>
+    }
+    .into_any()
+}
+
+fn without_server() -> AnyView {
+    view! {
+        <aside class="banner" aria-label="This site has no server">
+            "This copy of Warpschool has no server. Every lesson can be read, and WGSL runs in your browser. "
+            "These need a server: running CUDA and OpenCL, whole programs with their timelines, and a server's GPU."
+        </aside>
     }
     .into_any()
 }

@@ -15,6 +15,7 @@ mod split;
 mod storage;
 mod tabs;
 mod timeline;
+mod tools;
 mod widgets;
 mod worker;
 

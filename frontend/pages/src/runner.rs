@@ -19,6 +19,15 @@ pub async fn within<T>(seconds: u32, future: impl Future<Output = T>) -> Option<
     }
 }
 
+/// A verdict's tone, which is also its icon's name, and its word. `success` is the word for a clean run.
+pub fn verdict_words(verdict: Verdict, success: &'static str) -> (&'static str, &'static str) {
+    match verdict {
+        Verdict::Passed => ("passed", success),
+        Verdict::Failed | Verdict::CompileError => ("failed", "Failed"),
+        Verdict::NotJudged => ("warning", "No result"),
+    }
+}
+
 /// Why a run has no verdict, in words for the user.
 pub struct Interruption(pub String);
 
@@ -128,11 +137,7 @@ impl Runner {
     pub fn status(self, success: &'static str) -> AnyView {
         let state = Memo::new(move |_| match (self.outcome.get(), self.activity.get()) {
             (Some(outcome), _) => {
-                let (tone, word) = match outcome.report.verdict {
-                    Verdict::Passed => ("passed", success),
-                    Verdict::Failed | Verdict::CompileError => ("failed", "Failed"),
-                    Verdict::NotJudged => ("warning", "No result"),
-                };
+                let (tone, word) = verdict_words(outcome.report.verdict, success);
                 (tone, format!("{word}. "), outcome.report.summary.clone())
             }
             (None, Some(activity)) => ("busy", String::new(), activity),

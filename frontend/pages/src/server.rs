@@ -2,7 +2,7 @@
 
 use gloo_net::http::{Request, RequestBuilder, Response};
 use js_sys::Uint8Array;
-use leptos::prelude::{RwSignal, Set, Signal};
+use leptos::prelude::{RwSignal, Set, Signal, document};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use warpschool_api::{
@@ -27,17 +27,26 @@ pub enum ServerError {
     Unreachable,
     #[error("The server gave a reply that this page cannot read (HTTP {0}). Try again, or reload the page.")]
     Unreadable(u16),
+    #[error("This needs a Warpschool server, and this site is plain files. Only WGSL runs here.")]
+    Absent,
     #[error("{}", .0.message)]
     Refused(ApiError),
 }
 
 impl ServerError {
     pub fn is_not_found(&self) -> bool {
-        matches!(self, Self::Refused(error) if error.code == ErrorCode::NotFound)
+        // A plain file server says so in its own words.
+        *self == Self::Unreadable(404)
+            || matches!(self, Self::Refused(error) if error.code == ErrorCode::NotFound)
     }
 }
 
 pub type Result<T> = std::result::Result<T, ServerError>;
+
+/// The site is one that `warpschool export` wrote: it can be read, and takes no job.
+pub fn is_absent() -> bool {
+    document().document_element().is_some_and(|root| root.has_attribute("data-exported"))
+}
 
 /// What the server can do. Until it has said so, it has no GPU.
 pub fn watch_capabilities() -> Signal<Capabilities> {
@@ -115,6 +124,9 @@ async fn post<T: DeserializeOwned>(address: &str, body: &impl Serialize) -> Resu
 
 /// A job may rightly wait long in a queue, so it has no time limit. It ends if the server stops answering.
 async fn while_reachable<T>(job: impl Future<Output = Result<T>>) -> Result<T> {
+    if is_absent() {
+        return Err(ServerError::Absent);
+    }
     let silence = async {
         loop {
             gloo_timers::future::TimeoutFuture::new(HEARTBEAT_SECONDS * 1000).await;

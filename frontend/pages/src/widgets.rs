@@ -6,7 +6,7 @@ use leptos_router::NavigateOptions;
 use leptos_router::hooks::query_signal_with_options;
 use warpschool_api::Language;
 
-use crate::server::ServerError;
+use crate::server::{self, ServerError};
 use crate::storage::{self, Key, NotSaved};
 
 #[wasm_bindgen::prelude::wasm_bindgen(raw_module = "warpschool-host")]
@@ -90,12 +90,17 @@ pub fn loaded<T: Clone + 'static>(
     view.into_any()
 }
 
+/// Changes the present page's address, which is given whole: resolved, it would get the site's folder twice.
+pub fn in_place() -> NavigateOptions {
+    NavigateOptions { replace: true, scroll: false, resolve: false, ..NavigateOptions::default() }
+}
+
 /// The page's language, and the switch that changes it. The address decides, or else the last choice.
 pub fn language_switch(offered: Vec<Language>) -> (Memo<Language>, AnyView) {
-    let options = NavigateOptions { replace: true, scroll: false, ..NavigateOptions::default() };
-    let (asked, ask) = query_signal_with_options::<String>("language", options);
+    let (asked, ask) = query_signal_with_options::<String>("language", in_place());
     let usual = storage::load(Key::Language).filter(|language| offered.contains(language));
-    let usual = usual.or(offered.first().copied()).unwrap_or(Language::Cuda);
+    let runs_in_tab = Some(Language::Wgsl).filter(|wgsl| server::is_absent() && offered.contains(wgsl));
+    let usual = usual.or(runs_in_tab).or(offered.first().copied()).unwrap_or(Language::Cuda);
     let known = offered.clone();
     let current = Memo::new(move |_| {
         asked
@@ -114,6 +119,19 @@ pub fn language_switch(offered: Vec<Language>) -> (Memo<Language>, AnyView) {
     };
     let buttons = offered.into_iter().map(button).collect_view();
     (current, view! { <div class="segments" role="group" aria-label="Language">{buttons}</div> }.into_any())
+}
+
+/// On an exported site, says that this language cannot run there.
+pub fn server_warning(language: Memo<Language>) -> AnyView {
+    let warning = move || {
+        let language =
+            Some(language.get()).filter(|&language| language != Language::Wgsl && server::is_absent())?;
+        let text = format!(
+            "Running {language} needs a server, and this site has none. You can still edit and download it."
+        );
+        Some(view! { <p class="banner warning">{icon("warning")}{text}</p> })
+    };
+    warning.into_any()
 }
 
 /// Warns for as long as the user's work is not saved, and has the browser ask before it leaves.

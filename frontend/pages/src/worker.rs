@@ -66,6 +66,7 @@ fn time_limit(request: &WorkerRequest) -> u32 {
         WorkerRequest::FindWebGpu | WorkerRequest::CheckWgsl { .. } => 10,
         WorkerRequest::Sweep { .. } => 120,
         WorkerRequest::Confirm { .. } | WorkerRequest::Play { device: DeviceChoice::Gpu, .. } => 30,
+        WorkerRequest::Standalone { .. } => 120,
         WorkerRequest::Prepare(_) | WorkerRequest::Simulate { .. } | WorkerRequest::Play { .. } => 120,
     }
 }

@@ -14,6 +14,7 @@ const LOADERS: Record<string, Loader> = {
   "flow-graph": () => import("./flow-graph.ts"),
   scaling: () => import("./scaling.ts"),
   timeline: () => import("./timeline.ts"),
+  equivalents: () => import("./equivalents.ts"),
 };
 
 export async function mountChart(name: string, parent: HTMLElement, tell: Tell): Promise<Chart> {

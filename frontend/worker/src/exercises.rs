@@ -36,6 +36,17 @@ pub async fn simulate(exercise: &TabExercise, code: TabCode) -> Report {
     judge(exercise, false, code.language(), &source, SimulatorDevice::new(code)).await
 }
 
+pub async fn standalone(
+    exercise: &TabExercise,
+    language: Language,
+    source: &str,
+    code: Option<TabCode>,
+) -> Result<String, String> {
+    let prepared = prepared(exercise, false).map_err(|error| format!("The exercise is broken: {error}"))?;
+    let device = code.map(|code| SimulatorDevice::new(code.into()));
+    warpschool_judge::standalone(&prepared, language, source, device).await
+}
+
 /// Fails where WebGPU gives no verdict, with the reason.
 pub async fn confirm_on_webgpu(
     exercise: &TabExercise,

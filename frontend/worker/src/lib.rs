@@ -25,6 +25,9 @@ pub async fn answer(request: String) -> Result<String, JsError> {
             _ = exercises::prepared(&exercise, false);
             WorkerReply::Ready
         }
+        WorkerRequest::Standalone { exercise, language, source, code } => {
+            WorkerReply::Standalone(exercises::standalone(&exercise, language, &source, code).await)
+        }
         WorkerRequest::FindWebGpu => {
             webgpu::open().await.map_or_else(WorkerReply::NoWebGpu, |gpu| WorkerReply::WebGpu(gpu.info()))
         }

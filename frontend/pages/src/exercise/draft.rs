@@ -10,7 +10,7 @@ use warpschool_api::{ExerciseView, Language};
 use crate::editor::Document;
 use crate::runner::Runner;
 use crate::storage::{self, Key, NotSaved};
-use crate::widgets::{listen, undo_banner, unsaved_warning};
+use crate::widgets::{listen, server_warning, undo_banner, unsaved_warning};
 
 #[derive(Clone, Copy)]
 pub struct Draft {
@@ -20,8 +20,8 @@ pub struct Draft {
     runner: Runner,
     /// Held here too, so that what storage refuses survives a change of language.
     texts: RwSignal<BTreeMap<Language, String>>,
-    /// What the last Reset replaced, until the next edit.
-    replaced: RwSignal<Option<(Language, String)>>,
+    /// What the last sweeping change was, and what it replaced, until the next edit.
+    replaced: RwSignal<Option<(Language, String, String)>>,
     not_saved: RwSignal<Option<NotSaved>>,
 }
 
@@ -61,20 +61,37 @@ impl Draft {
     }
 
     pub fn reset(self) {
-        let (language, before) = (self.language.get_untracked(), self.text());
-        let starter = starter(&self.exercise.read_value(), language);
-        if before != starter {
-            self.edit(starter);
-            self.replaced.set(Some((language, before)));
+        if !self.is_starter() {
+            self.replace("The starter code is back.".into(), self.starter());
         }
+    }
+
+    /// Makes a change that loses work, and offers to undo it.
+    pub fn replace(self, done: String, text: String) {
+        let before = self.text();
+        self.edit(text);
+        self.replaced.set(Some((self.language.get_untracked(), done, before)));
+    }
+
+    pub fn exercise(self) -> Arc<ExerciseView> {
+        self.exercise.get_value()
+    }
+
+    pub fn is_starter(self) -> bool {
+        self.text() == self.starter()
+    }
+
+    fn starter(self) -> String {
+        starter(&self.exercise.read_value(), self.language.get_untracked())
     }
 
     pub fn banners(self) -> AnyView {
         let undo = move || {
-            let (_, text) = self.replaced.get().filter(|(language, _)| *language == self.language.get())?;
-            Some(undo_banner("The starter code is back.".into(), move || self.edit(text.clone())))
+            let (_, done, text) =
+                self.replaced.get().filter(|(language, ..)| *language == self.language.get())?;
+            Some(undo_banner(done, move || self.edit(text.clone())))
         };
-        view! { {undo} {unsaved_warning(self.not_saved)} }.into_any()
+        view! { {server_warning(self.language)} {undo} {unsaved_warning(self.not_saved)} }.into_any()
     }
 
     /// Takes up what another tab saved, or else the next key press here would overwrite it.

@@ -10,13 +10,14 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 use warpschool_api::{Catalogue, ExerciseView, Language};
 
-use self::draft::Draft;
+pub use self::draft::Draft;
 use self::lesson::Lesson;
 use crate::editor::Editor;
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
 use crate::storage::{self, Key};
 use crate::tabs::{Tab, Tabs};
+use crate::tools::{Subject, Tools};
 use crate::widgets::{icon, language_switch, loaded, set_title};
 use crate::{report, scaling, server, timeline};
 
@@ -51,15 +52,17 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     let has_passed = Memo::new(move |_| runner.outcome.get().is_some_and(|outcome| outcome.report.passed()));
     Effect::new(move || _ = has_passed.get().then(|| lesson.record_pass()));
 
+    let tools = Tools::new(Subject::Answer(draft), language, runner);
     let code = view! {
         <section class="pane" aria-label="Your code">
             <div class="toolbar">
                 {switch}
+                {tools.view()}
                 <span class="spacer"></span>
                 <button class="button quiet" title="Go back to the starter code" on:click=move |_| draft.reset()>
                     {icon("reset")} "Reset"
                 </button>
-                {runner.buttons(run)}
+                {runner.buttons(tools.recording(run))}
             </div>
             {draft.banners()}
             {editor.view("Your code", Some(Callback::new(move |text| draft.edit(text))))}

@@ -86,7 +86,7 @@ fn name_form(workspace: Workspace, subject: Naming, naming: RwSignal<Option<Nami
     .into_any()
 }
 
-fn refuse_name(name: &str) -> Option<&'static str> {
+pub fn refuse_name(name: &str) -> Option<&'static str> {
     let is_plain = name.starts_with(|first: char| first.is_ascii_alphanumeric() || first == '_')
         && name.chars().all(|each| each.is_ascii_alphanumeric() || "._-".contains(each));
     (!is_plain || name.len() > MAX_NAME_BYTES)

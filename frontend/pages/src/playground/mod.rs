@@ -11,13 +11,14 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use warpschool_api::{BufferView, DeviceChoice, DeviceInfo, Language};
 
-use self::project::Workspace;
+pub use self::project::{File, Project, Workspace};
 use self::running::Session;
 use crate::editor::{Editor, Place};
 use crate::report::{self, Links};
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
 use crate::tabs::{Tab, Tabs};
+use crate::tools::{Subject, Tools};
 use crate::widgets::{counted, grouped, language_switch, set_title};
 
 #[component]
@@ -30,6 +31,7 @@ pub fn PlaygroundPage() -> impl IntoView {
     editor.underline_problems(runner);
     let session = Session::new(language, runner);
     let run = Callback::new(move |()| session.run(workspace.project()));
+    let tools = Tools::new(Subject::Playground(workspace), language, runner);
 
     let code = view! {
         <section class="pane" aria-label="Your code">
@@ -37,9 +39,10 @@ pub fn PlaygroundPage() -> impl IntoView {
             <div class="toolbar">
                 {switch}
                 {examples::menu(workspace)}
+                {tools.view()}
                 <span class="spacer"></span>
                 {move || session.gpu.get().map(|gpu| device_menu(gpu, session.device))}
-                {runner.buttons(run)}
+                {runner.buttons(tools.recording(run))}
             </div>
             {move || (language.get() != Language::Wgsl).then(|| untrack(|| files::tabs(workspace)))}
             {workspace.banners()}

@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 use warpschool_api::Language;
 
 use super::examples;
+use super::files::refuse_name;
 use crate::editor::Document;
 use crate::runner::Runner;
 use crate::storage::{self, Key, NotSaved};
-use crate::widgets::{listen, undo_banner, unsaved_warning};
+use crate::widgets::{listen, server_warning, undo_banner, unsaved_warning};
+
+const MAX_FILES: usize = 400;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,6 +46,20 @@ impl Project {
     pub fn open_file(&mut self) -> &mut File {
         let index = self.open_index();
         &mut self.files[index]
+    }
+
+    /// They are the same, whichever file is open.
+    pub fn has_code_of(&self, other: &Self) -> bool {
+        (&self.files, &self.arguments, &self.stdin) == (&other.files, &other.arguments, &other.stdin)
+    }
+
+    /// Whether the page itself could have made these files.
+    pub fn has_usable_files(&self) -> bool {
+        let is_usable = |(index, file): (usize, &File)| {
+            refuse_name(&file.name).is_none()
+                && self.files[..index].iter().all(|other| other.name != file.name)
+        };
+        (1..=MAX_FILES).contains(&self.files.len()) && self.files.iter().enumerate().all(is_usable)
     }
 
     fn saved(language: Language) -> Self {
@@ -97,6 +114,10 @@ impl Workspace {
         untrack(|| self.read(Project::clone))
     }
 
+    pub fn is_untouched(self) -> bool {
+        self.project().has_code_of(&examples::first(self.language.get_untracked()))
+    }
+
     pub fn open(self, name: &str) {
         if untrack(|| self.read(|project| project.open != name && project.file(name).is_some())) {
             self.store(|project| project.open = name.into());
@@ -134,7 +155,7 @@ impl Workspace {
                 self.replaced.get().filter(|(language, ..)| *language == self.language.get())?;
             Some(undo_banner(done, move || self.change(|project| project.clone_from(&before))))
         };
-        view! { {undo} {unsaved_warning(self.not_saved)} }.into_any()
+        view! { {server_warning(self.language)} {undo} {unsaved_warning(self.not_saved)} }.into_any()
     }
 }
 
