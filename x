@@ -105,6 +105,7 @@ system_package() {
 set_up_browser_tests() {
   local folder=$root/tests/browser
   system_package chromium chromium mesa-vulkan-drivers libvulkan1
+  has firefox || system_package firefox-esr firefox-esr
   when_changed "$folder/package-lock.json" "$folder/node_modules/.installed" \
     npm --prefix "$folder" ci --no-audit --no-fund
 }

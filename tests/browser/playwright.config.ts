@@ -13,7 +13,7 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   use: { viewport: { width: 1280, height: 720 }, screenshot: "only-on-failure" },
   projects: [
-    { name: "no WebGPU", testIgnore: "webgpu.spec.ts", use: { launchOptions: launchOptions(false) } },
-    { name: "WebGPU", testMatch: ["verdicts.spec.ts", "webgpu.spec.ts"], use: { launchOptions: launchOptions(true) } },
+    { name: "no WebGPU", testIgnore: ["course.spec.ts", "webgpu.spec.ts"], use: { launchOptions: launchOptions(false) } },
+    { name: "WebGPU", testMatch: ["course.spec.ts", "verdicts.spec.ts", "webgpu.spec.ts"], use: { launchOptions: launchOptions(true) } },
   ],
 });

@@ -10,7 +10,8 @@ import { chromium, type Request } from "@playwright/test";
 
 import { vectorAdd } from "../support/answers.ts";
 import { launchOptions } from "../support/chromium.ts";
-import { ROOT, startServer } from "../support/server.ts";
+import { BINARY, startServer } from "../support/server.ts";
+import { timeRun } from "../support/timing.ts";
 import { Workbench } from "../support/workbench.ts";
 import { printTimelineFigures } from "./timeline.ts";
 
@@ -32,23 +33,6 @@ async function medianOf(measure: () => Promise<number>): Promise<number> {
   return times.sort((a, b) => a - b)[(RUNS - 1) / 2] ?? NaN;
 }
 
-/** In the page: presses Run, and gives the milliseconds until the verdict is in the document. */
-function timeRun(run: HTMLElement): Promise<number> {
-  return new Promise((resolve, reject) => {
-    const status = document.querySelector("[role=status]") as HTMLElement;
-    const observer = new MutationObserver(() => {
-      const text = status.textContent;
-      if (text.endsWith("…")) return;
-      observer.disconnect();
-      if (text.startsWith("Passed")) resolve(performance.now() - start);
-      else reject(new Error(text));
-    });
-    observer.observe(status, { subtree: true, childList: true, characterData: true });
-    const start = performance.now();
-    run.click();
-  });
-}
-
 /** The baseline: the same job with no browser and no server, as a new process each time. */
 async function commandLineMedian(language: Language): Promise<number> {
   const folder = await mkdtemp(path.join(tmpdir(), "warpschool-bench-"));
@@ -56,7 +40,7 @@ async function commandLineMedian(language: Language): Promise<number> {
   const median = await medianOf(async () => {
     await writeFile(file, freshAnswer(language));
     const start = performance.now();
-    await promisify(execFile)(path.join(ROOT, "target/release/warpschool"), ["check", "vector-add", file]);
+    await promisify(execFile)(BINARY, ["check", "vector-add", file]);
     return performance.now() - start;
   });
   await rm(folder, { recursive: true });

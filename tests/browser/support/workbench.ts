@@ -22,6 +22,16 @@ declare const monaco: {
   };
 };
 
+/** In the page. */
+export function readCode(): string {
+  return monaco.editor.getEditors()[0].getModel().getValue();
+}
+
+/** In the page. */
+export function writeCode(text: string): void {
+  monaco.editor.getEditors()[0].getModel().setValue(text);
+}
+
 /** A page with an editor and a Run button. */
 export class Workbench {
   readonly page: Page;
@@ -58,11 +68,11 @@ export class Workbench {
   }
 
   code(): Promise<string> {
-    return this.page.evaluate(() => monaco.editor.getEditors()[0].getModel().getValue());
+    return this.page.evaluate(readCode);
   }
 
   async write(code: string): Promise<void> {
-    await this.page.evaluate((text) => monaco.editor.getEditors()[0].getModel().setValue(text), code);
+    await this.page.evaluate(writeCode, code);
   }
 
   /** Types at the very start of the code. */
