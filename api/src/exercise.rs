@@ -3,7 +3,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Language;
+use crate::{ApplicationView, Language};
 
 /// Every lesson, in the order of study.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,4 +96,9 @@ pub struct ExerciseView {
     pub sweeps: Vec<crate::SweepView>,
     /// `exercise.toml` and the host script by file name, from which the judge loads the visible cases.
     pub definition: BTreeMap<String, String>,
+    /// Its cases have pictures.
+    #[serde(default)]
+    pub has_pictures: bool,
+    #[serde(default)]
+    pub application: Option<ApplicationView>,
 }

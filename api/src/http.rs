@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{DeviceInfo, Diagnostic, Language, Report};
+use crate::{CasePictures, DeviceInfo, Diagnostic, Language, Report};
 
 /// The longest source file, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 256 << 10;
@@ -109,6 +109,10 @@ pub struct Run {
     /// Milliseconds since 1970, UTC.
     pub created_at: i64,
     pub report: Report,
+    /// A program exercise's pictures, for this release's pages alone. They are not stored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "openapi", schema(value_type = Vec<Object>))]
+    pub pictures: Vec<CasePictures>,
 }
 
 /// A whole program, `main` and all.

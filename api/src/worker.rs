@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DeviceChoice, DeviceInfo, Diagnostic, GpuMeasurement, Language, Number, Ptx, Report, SimulatedPoint,
-    SweepPoint,
+    CasePictures, Controls, DeviceChoice, DeviceInfo, Diagnostic, GpuMeasurement, Language, Number, Picture,
+    Ptx, Report, SimulatedPoint, SweepPoint,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,10 @@ pub enum WorkerRequest {
     CheckWgsl { source: String },
     /// Judges the visible cases on the simulator. The reply is `Judged`.
     Simulate { exercise: TabExercise, code: TabCode },
+    /// Runs the exercise's application once. The reply is `Judged`.
+    StartApplication { exercise: TabExercise, code: TabCode, device: DeviceChoice, controls: Controls },
+    /// Runs a live application again. The reply is `Judged`.
+    ContinueApplication(Controls),
     /// Judges on WebGPU what the simulator has passed, with or without the large cases.
     /// The reply is `Judged` or `NoWebGpu`.
     Confirm { exercise: TabExercise, source: String, simulated: Box<Report>, large: bool },
@@ -65,6 +69,19 @@ pub enum Swept {
     WebGpu(GpuMeasurement),
 }
 
+/// What the worker tells before its reply.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum WorkerNews {
+    /// Of the cases that it has simulated.
+    Pictures(Vec<CasePictures>),
+    /// An application's launches so far, and in all where that is known.
+    Progress {
+        launches: u64,
+        total: Option<u64>,
+    },
+    Frame(Vec<Picture>),
+}
+
 /// The part of an [`ExerciseView`](crate::ExerciseView) that the judge needs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TabExercise {
@@ -79,6 +96,13 @@ pub enum TabCode {
 }
 
 impl TabCode {
+    pub fn language(&self) -> Language {
+        match self {
+            Self::Wgsl(_) => Language::Wgsl,
+            Self::Compiled { language, .. } => *language,
+        }
+    }
+
     pub fn source(&self) -> &str {
         match self {
             Self::Wgsl(source) | Self::Compiled { source, .. } => source,

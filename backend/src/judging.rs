@@ -1,13 +1,17 @@
 //! Judges one answer, for the server and the command line alike: prepare, execute in the jail, compare.
 
 use warpschool_api::{
-    Compiled, DeviceChoice, Diagnostic, ExerciseKind, GpuMeasurement, Language, Report, refuse_long_source,
+    CasePictures, Compiled, DeviceChoice, Diagnostic, ExerciseKind, GpuMeasurement, Language, Report,
+    refuse_long_source,
 };
 use warpschool_judge::{
-    Code, Content, Exercise, ExerciseError, Selection, Workload, compare, confirm, prepare,
+    Code, Content, Exercise, ExerciseError, Selection, Workload, compare, confirm, pictures, prepare,
 };
 use warpschool_sandbox::jail::{Cancel, JailError};
 use warpschool_sandbox::{Sandbox, clean_source, program};
+
+/// The most elements that the pictures of one run hold.
+const PICTURE_ROOM: usize = 1 << 19;
 
 pub struct Answer<'a> {
     pub language: Language,
@@ -49,6 +53,18 @@ pub fn judge(
     selection: Selection,
     cancel: &Cancel,
 ) -> Result<Report, JudgingError> {
+    judge_and_draw(sandbox, content, answer, selection, cancel, &mut Vec::new())
+}
+
+/// `drawn` gets the pictures of a program exercise, which the tab cannot run for itself.
+pub fn judge_and_draw(
+    sandbox: &Sandbox,
+    content: &Content,
+    answer: Answer,
+    selection: Selection,
+    cancel: &Cancel,
+    drawn: &mut Vec<CasePictures>,
+) -> Result<Report, JudgingError> {
     let Answer { language, source, device, compiled } = answer;
     check_language(content, language)?;
     if let Some(refusal) = too_long(source.len()) {
@@ -58,7 +74,7 @@ pub fn judge(
 
     let source = clean_source(source);
     if content.entry().kind == ExerciseKind::Program {
-        return judge_program(sandbox, content, &source, device, selection, cancel);
+        return judge_program(sandbox, content, &source, device, selection, cancel, drawn);
     }
     let (code, warnings) = match language {
         Language::Wgsl => (Code::Wgsl(source.clone()), Vec::new()),
@@ -112,11 +128,15 @@ fn judge_program(
     device: DeviceChoice,
     selection: Selection,
     cancel: &Cancel,
+    drawn: &mut Vec<CasePictures>,
 ) -> Result<Report, JudgingError> {
-    let run = |device, large| -> Result<Report, JudgingError> {
+    let mut run = |device, large| -> Result<Report, JudgingError> {
         let prepared = prepare(content.exercise(), Selection { large, ..selection })?;
         Ok(match program::execute_plan(sandbox, source, prepared.plan(), device, cancel)? {
             Ok((execution, warnings)) => {
+                if !large {
+                    *drawn = pictures(&prepared, &execution, PICTURE_ROOM);
+                }
                 let mut report = compare(&prepared, Language::Cuda, &execution);
                 report.diagnostics.extend(warnings);
                 report

@@ -106,6 +106,7 @@ impl Store {
         let Some((created_at, exercise, language, source, report)) = row else { return Ok(None) };
         let language = Language::from_id(&language).context("a stored run has an unknown language")?;
         Ok(Some(Run {
+            pictures: Vec::new(),
             id: id.into(),
             exercise,
             language,
@@ -168,6 +169,7 @@ mod tests {
         let folder = tempfile::tempdir()?;
         let store = Store::open(folder.path(), 25_000).await?;
         let run = |created_at: i64| Run {
+            pictures: Vec::new(),
             id: created_at.to_string(),
             exercise: "'); DROP TABLE runs; --".into(),
             language: Language::Wgsl,

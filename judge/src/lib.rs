@@ -16,6 +16,8 @@ mod exercise;
 mod generate;
 #[cfg(feature = "lessons")]
 mod lessons;
+#[cfg(feature = "grading")]
+mod picture;
 mod plan;
 #[cfg(feature = "grading")]
 mod prepare;
@@ -36,6 +38,8 @@ pub use execute::{execute, measure};
 pub use exercise::{Exercise, ExerciseError, Files};
 #[cfg(feature = "lessons")]
 pub use lessons::{Benchmark, Check, Content, Course, Lesson, read_folder, validate};
+#[cfg(feature = "grading")]
+pub use picture::{Application, pictures};
 pub use plan::*;
 #[cfg(feature = "grading")]
 pub use prepare::{Prepared, Selection, Workload, prepare};

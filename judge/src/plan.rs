@@ -22,6 +22,8 @@ pub struct Plan {
     /// The warp instructions that a simulator grants each case.
     pub instruction_budget: u64,
     pub cases: Vec<CasePlan>,
+    /// The buffers that pictures show, by their index.
+    pub pictured: Vec<usize>,
 }
 
 impl Plan {
@@ -119,6 +121,8 @@ pub struct CaseRun {
     /// Each buffer as the case left it, in the plan's order. A scratch buffer's is empty, and a case that
     /// was stopped has none.
     pub buffers: Vec<ByteBuf>,
+    /// The pictured buffers that `buffers` lacks, as they were on the device.
+    pub pictured: BTreeMap<usize, ByteBuf>,
     pub findings: Vec<Finding>,
     /// The first [`CaseRun::LISTED_LAUNCHES`].
     pub launches: Vec<LaunchReport>,

@@ -78,9 +78,24 @@ pub async fn run(
     let judge = app.clone();
     let judged = ticket.run(move |cancel| {
         let answer = Answer { language, source: &source, device, compiled };
-        let report =
-            judging::judge(&judge.sandbox, judge.content(&exercise)?, answer, Selection::default(), cancel)?;
-        Ok::<_, Error>(Run { id: Uuid::new_v4().to_string(), exercise, language, source, created_at, report })
+        let (content, mut pictures) = (judge.content(&exercise)?, Vec::new());
+        let report = judging::judge_and_draw(
+            &judge.sandbox,
+            content,
+            answer,
+            Selection::default(),
+            cancel,
+            &mut pictures,
+        )?;
+        Ok::<_, Error>(Run {
+            id: Uuid::new_v4().to_string(),
+            exercise,
+            language,
+            source,
+            created_at,
+            report,
+            pictures,
+        })
     });
     let run = judged.await??;
     drop(ticket);

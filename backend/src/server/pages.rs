@@ -22,6 +22,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/", get(known))
         .route("/playground", get(known))
         .route("/exercises/{id}", get(exercise))
+        .route("/lessons/{id}", get(chapter))
         .route("/assets/{*name}", get(asset))
         .fallback(async |headers: HeaderMap| page(StatusCode::NOT_FOUND, &headers))
 }
@@ -36,6 +37,10 @@ pub async fn add_common_headers(mut response: Response) -> Response {
 
 async fn exercise(State(app): State<Arc<App>>, Id(id): Id, headers: HeaderMap) -> Response {
     page(if app.course.get(&id).is_some() { StatusCode::OK } else { StatusCode::NOT_FOUND }, &headers)
+}
+
+async fn chapter(State(app): State<Arc<App>>, Id(id): Id, headers: HeaderMap) -> Response {
+    page(if app.course.chapter(&id).is_some() { StatusCode::OK } else { StatusCode::NOT_FOUND }, &headers)
 }
 
 fn page(status: StatusCode, request: &HeaderMap) -> Response {

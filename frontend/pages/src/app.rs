@@ -6,6 +6,7 @@ use leptos_router::hooks::use_location;
 use leptos_router::path;
 
 use crate::catalogue::CataloguePage;
+use crate::chapter::ChapterPage;
 use crate::exercise::ExercisePage;
 use crate::playground::PlaygroundPage;
 use crate::storage::{self, Key};
@@ -19,6 +20,7 @@ pub fn App() -> impl IntoView {
             <main>
                 <Routes fallback=|| not_found("No page has this address.")>
                     <Route path=path!("/") view=CataloguePage />
+                    <Route path=path!("/lessons/:id") view=ChapterPage />
                     <Route path=path!("/exercises/:id") view=ExercisePage />
                     <Route path=path!("/playground") view=PlaygroundPage />
                 </Routes>

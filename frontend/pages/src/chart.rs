@@ -1,5 +1,4 @@
 //! Mounts one of the drawings in script/charts, whose code is loaded only when a page shows it.
-#![allow(dead_code)]
 
 use leptos::html::Div;
 use leptos::prelude::*;

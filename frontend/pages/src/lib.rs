@@ -3,9 +3,11 @@
 
 mod app;
 mod catalogue;
+mod chapter;
 mod chart;
 mod editor;
 mod exercise;
+mod pictures;
 mod playground;
 mod report;
 mod runner;

@@ -6,7 +6,7 @@ use leptos::prelude::{RwSignal, Set, Signal, document};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use warpschool_api::{
-    ApiError, Capabilities, Catalogue, CompileRequest, Compiled, CpuTimes, ErrorCode, ExerciseView,
+    ApiError, Capabilities, Catalogue, Chapter, CompileRequest, Compiled, CpuTimes, ErrorCode, ExerciseView,
     GpuMeasurement, GpuTimesRequest, ProgramEvent, ProgramRequest, Run, RunRequest, SweepPoint,
 };
 use wasm_bindgen::JsCast;
@@ -57,6 +57,10 @@ pub fn watch_capabilities() -> Signal<Capabilities> {
 
 pub async fn catalogue() -> Result<Catalogue> {
     get("api/catalogue").await
+}
+
+pub async fn chapter(id: &str) -> Result<Chapter> {
+    get(&format!("api/lessons/{}", String::from(js_sys::encode_uri_component(id)))).await
 }
 
 pub async fn exercise(id: &str) -> Result<ExerciseView> {

@@ -32,6 +32,11 @@ pub fn prose(text: &str) -> AnyView {
     pieces.iter().enumerate().map(piece).collect_view().into_any()
 }
 
+/// HTML that the server made from a lesson's Markdown. No user's text comes here.
+pub fn rich_text(html: String) -> AnyView {
+    view! { <div class="rich-text" inner_html=html></div> }.into_any()
+}
+
 /// With commas between the thousands.
 pub fn grouped(number: u64) -> String {
     let digits = number.to_string();

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedReceiver};
 use futures::lock::Mutex;
-use warpschool_api::{DeviceChoice, WorkerReply, WorkerRequest};
+use warpschool_api::{DeviceChoice, WorkerNews, WorkerReply, WorkerRequest};
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent};
 
@@ -38,10 +38,33 @@ impl WorkerError {
 
 thread_local! {
     static IDLE: Rc<Mutex<Option<Worker>>> = Rc::default();
+    static ASIDE: Rc<Mutex<Option<Worker>>> = Rc::default();
 }
 
 pub async fn ask(request: WorkerRequest) -> Result<WorkerReply, WorkerError> {
-    let idle = IDLE.with(Rc::clone);
+    ask_and_hear(request, drop).await
+}
+
+pub async fn ask_and_hear(
+    request: WorkerRequest,
+    hear: impl Fn(WorkerNews),
+) -> Result<WorkerReply, WorkerError> {
+    converse(IDLE.with(Rc::clone), request, &hear).await
+}
+
+/// Asks a second worker, for work so long that nothing else should wait for it.
+pub async fn ask_aside(
+    request: WorkerRequest,
+    hear: impl Fn(WorkerNews),
+) -> Result<WorkerReply, WorkerError> {
+    converse(ASIDE.with(Rc::clone), request, &hear).await
+}
+
+async fn converse(
+    idle: Rc<Mutex<Option<Worker>>>,
+    request: WorkerRequest,
+    hear: &dyn Fn(WorkerNews),
+) -> Result<WorkerReply, WorkerError> {
     let mut idle = idle.lock().await;
     let mut worker = match idle.take() {
         Some(worker) => worker,
@@ -50,7 +73,7 @@ pub async fn ask(request: WorkerRequest) -> Result<WorkerReply, WorkerError> {
     let json = serde_json::to_string(&request).expect("requests have text keys");
     worker.handle.post_message(&json.into()).expect("text can be posted");
     let seconds = time_limit(&request);
-    let reply = within(seconds, worker.next_message()).await.ok_or(WorkerError::TimedOut(seconds))??;
+    let reply = within(seconds, worker.next_reply(hear)).await.ok_or(WorkerError::TimedOut(seconds))??;
     *idle = Some(worker);
     serde_json::from_str(&reply).map_err(|_| WorkerError::unexpected_reply())
 }
@@ -63,6 +86,8 @@ pub fn warm_up(request: WorkerRequest) {
 /// In seconds. The simulator has an instruction budget too, which ends an endless loop long before.
 fn time_limit(request: &WorkerRequest) -> u32 {
     match request {
+        WorkerRequest::StartApplication { .. } => 600,
+        WorkerRequest::ContinueApplication(_) => 60,
         WorkerRequest::FindWebGpu | WorkerRequest::CheckWgsl { .. } => 10,
         WorkerRequest::Sweep { .. } => 120,
         WorkerRequest::Confirm { .. } | WorkerRequest::Play { device: DeviceChoice::Gpu, .. } => 30,
@@ -89,14 +114,21 @@ impl Worker {
         handle.set_onerror(Some(listener.as_ref().unchecked_ref()));
         let mut worker = Self { handle, events, _listener: listener };
         // Its first message says that its wasm has loaded.
-        worker.next_message().await.map_err(|_| WorkerError::NotLoaded)?;
+        worker.next_reply(&drop).await.map_err(|_| WorkerError::NotLoaded)?;
         Ok(worker)
     }
 
-    async fn next_message(&mut self) -> Result<String, WorkerError> {
-        let event = self.events.next().await.expect("the listener holds the sender");
-        let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
-        text.ok_or_else(|| WorkerError::Crashed(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default()))
+    async fn next_reply(&mut self, hear: &dyn Fn(WorkerNews)) -> Result<String, WorkerError> {
+        loop {
+            let event = self.events.next().await.expect("the listener holds the sender");
+            let crash = || WorkerError::Crashed(event.dyn_ref().map(ErrorEvent::message).unwrap_or_default());
+            let data = event.dyn_ref().map(MessageEvent::data).ok_or_else(crash)?;
+            let Some(news) = data.dyn_ref::<js_sys::Array>() else {
+                return data.as_string().ok_or_else(crash);
+            };
+            let news = news.get(0).as_string().and_then(|text| serde_json::from_str(&text).ok());
+            hear(news.ok_or_else(WorkerError::unexpected_reply)?);
+        }
     }
 }
 

@@ -15,6 +15,7 @@ const LOADERS: Record<string, Loader> = {
   scaling: () => import("./scaling.ts"),
   timeline: () => import("./timeline.ts"),
   equivalents: () => import("./equivalents.ts"),
+  picture: () => import("./picture.ts"),
 };
 
 export async function mountChart(name: string, parent: HTMLElement, tell: Tell): Promise<Chart> {

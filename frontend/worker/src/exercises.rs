@@ -3,13 +3,16 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use warpschool_api::{Language, Report, TabCode, TabExercise, Verdict};
+use warpschool_api::{DeviceKind, Language, Report, TabCode, TabExercise, Verdict, WorkerNews};
 use warpschool_judge::{
     Code, Device, Exercise, ExerciseError, Prepared, Selection, SimulatorDevice, compare, confirm, execute,
-    prepare,
+    pictures, prepare,
 };
 
-use crate::webgpu;
+use crate::{tell, webgpu};
+
+/// The most elements that the pictures of one run hold.
+const PICTURE_ROOM: usize = 8 << 20;
 
 type Kept = (TabExercise, Rc<Prepared>);
 
@@ -25,7 +28,8 @@ pub fn prepared(exercise: &TabExercise, large: bool) -> Result<Rc<Prepared>, Exe
             return Ok(prepared.clone());
         }
         let loaded = Exercise::from_definition(&exercise.id, &exercise.definition)?;
-        let prepared = Rc::new(prepare(&loaded, Selection { large, ..Selection::default() })?);
+        let prepared =
+            Rc::new(prepare(&loaded, Selection { large, ..Selection::default() })?.with_pictures());
         *kept = Some((exercise.clone(), prepared.clone()));
         Ok(prepared)
     })
@@ -71,7 +75,11 @@ async fn judge(
 ) -> Report {
     match prepared(exercise, large) {
         Ok(prepared) => {
-            compare(&prepared, language, &execute(&prepared.plan().for_answer(source), &mut device).await)
+            let execution = execute(&prepared.plan().for_answer(source), &mut device).await;
+            if execution.device.kind == DeviceKind::Simulator {
+                tell(WorkerNews::Pictures(pictures(&prepared, &execution, PICTURE_ROOM)));
+            }
+            compare(&prepared, language, &execution)
         }
         Err(error) => Report::new(Verdict::NotJudged, format!("The exercise is broken: {error}")),
     }

@@ -1,14 +1,26 @@
 //! The Web Worker that runs kernels in the tab. It answers each [`WorkerRequest`] of the page.
 #![cfg(target_arch = "wasm32")]
 
+mod application;
 mod exercises;
 mod play;
 mod sweeps;
 mod webgpu;
 
-use warpschool_api::{WorkerReply, WorkerRequest};
+use warpschool_api::{WorkerNews, WorkerReply, WorkerRequest};
 use warpschool_simulator::Module;
 use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = postMessage)]
+    fn post_message(message: Vec<String>);
+}
+
+/// It goes in a list of one, by which the page tells it from a reply.
+fn tell(news: WorkerNews) {
+    post_message(vec![serde_json::to_string(&news).expect("news has text keys")]);
+}
 
 #[wasm_bindgen(start)]
 fn start() {
@@ -36,6 +48,12 @@ pub async fn answer(request: String) -> Result<String, JsError> {
         }
         WorkerRequest::Simulate { exercise, code } => {
             WorkerReply::Judged(exercises::simulate(&exercise, code).await.into())
+        }
+        WorkerRequest::StartApplication { exercise, code, device, controls } => {
+            WorkerReply::Judged(application::start(&exercise, code, device, &controls).await.into())
+        }
+        WorkerRequest::ContinueApplication(controls) => {
+            WorkerReply::Judged(application::go_on(&controls).await.into())
         }
         WorkerRequest::Confirm { exercise, source, simulated, large } => {
             exercises::confirm_on_webgpu(&exercise, &source, *simulated, large)

@@ -1,9 +1,13 @@
 //! Runs a plan on a device. On the server this alone happens inside the jail.
 
+#[cfg(feature = "grading")]
+pub(crate) mod film;
 mod measure;
 #[cfg(feature = "grading")]
 pub(crate) mod record;
 pub(crate) mod script;
+
+use std::collections::BTreeMap;
 
 use serde_bytes::ByteBuf;
 use warpschool_api::{Diagnostic, FindingKind, Span};
@@ -67,7 +71,7 @@ impl<'a, D: Device> Host<'a, D> {
         Self { plan, case, device, downloaded, run: CaseRun::default(), stopped: false, log: None }
     }
 
-    async fn run(mut self) -> Result<CaseRun, DeviceError> {
+    async fn start(&mut self) -> Result<(), DeviceError> {
         let buffers = &self.case.buffers;
         self.device.start_case(buffers).await?;
         for (index, buffer) in buffers.iter().enumerate() {
@@ -77,10 +81,32 @@ impl<'a, D: Device> Host<'a, D> {
                 self.take(Step::Upload { host: index, device: index }).await?;
             }
         }
+        Ok(())
+    }
+
+    /// Those of the pictured buffers whose role is wanted, but no inputs. These are no transfers of the student's.
+    async fn pictured(
+        &mut self,
+        is_wanted: impl Fn(Role) -> bool,
+    ) -> Result<BTreeMap<usize, ByteBuf>, DeviceError> {
+        let mut contents = BTreeMap::new();
+        for &index in &self.plan.pictured {
+            let buffer = &self.case.buffers[index];
+            if buffer.role != Role::Input && is_wanted(buffer.role) {
+                contents.insert(index, self.device.read(index, 0, buffer.bytes()).await?.into());
+            }
+        }
+        Ok(contents)
+    }
+
+    async fn run(mut self) -> Result<CaseRun, DeviceError> {
+        self.start().await?;
         self.follow_script().await?;
         self.run.seconds = self.device.finish_case().await?;
+        let stopped = self.stopped;
+        self.run.pictured = self.pictured(|role| stopped || role == Role::Scratch).await?;
         if !self.stopped {
-            for index in 0..buffers.len() {
+            for index in 0..self.case.buffers.len() {
                 let contents = self.final_contents(index).await?;
                 self.run.buffers.push(ByteBuf::from(contents));
             }

@@ -1,9 +1,8 @@
 //! How an exercise is shown: its pictures, its application and its sweeps. `docs/pictures.md` describes each key.
-#![allow(dead_code)]
 
 use serde::Deserialize;
 use toml::Spanned;
-use warpschool_api::ExerciseKind;
+use warpschool_api::{ColourScheme, ExerciseKind, PictureKind as Kind, PictureScale};
 
 use super::evaluate::{Evaluator, Variables};
 use super::format::{Expression, Literal, Parameters, Transfers};
@@ -12,29 +11,6 @@ use crate::Value;
 
 const MAX_PICTURES: usize = 12;
 const MAX_SWEEP_VALUES: usize = 32;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
-    Image,
-    HeatMap,
-    Volume,
-    Line,
-    Bars,
-    Histogram,
-    Scatter,
-    Mesh,
-    Graph,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Scale {
-    #[default]
-    Linear,
-    Diverging,
-    Log,
-}
 
 type BufferName = Spanned<String>;
 
@@ -62,7 +38,8 @@ pub(crate) struct Picture {
     pub extent: Option<[Expression; 4]>,
     pub range: Option<[Expression; 2]>,
     #[serde(default)]
-    pub scale: Scale,
+    pub scale: PictureScale,
+    pub colours: Option<ColourScheme>,
     #[serde(default)]
     pub log_x: bool,
     pub contour: Option<Expression>,
@@ -186,7 +163,7 @@ fn check_application(
 }
 
 impl Picture {
-    fn check(
+    pub fn check(
         &self,
         exercise: &Exercise,
         evaluator: &Evaluator,

@@ -136,6 +136,7 @@ impl Exercise {
             manual_transfers: self.definition.transfers == Transfers::Manual,
             instruction_budget: budget.map_or(DEFAULT_INSTRUCTION_BUDGET, |budget| *budget.get_ref()),
             cases: Vec::new(),
+            pictured: Vec::new(),
         }
     }
 

@@ -72,6 +72,8 @@ impl Content {
             starters,
             sweeps: exercise.sweeps(),
             definition: public_definition(&exercise)?,
+            has_pictures: exercise.has_pictures(),
+            application: exercise.application(),
         };
         let wrong_answers = wrong_answers(&files, &solutions)?;
         Ok(Self { exercise, view, solutions, wrong_answers })

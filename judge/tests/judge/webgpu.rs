@@ -5,7 +5,7 @@ use warpschool_judge::{Course, Exercise, Files, Selection, WebGpu, compare, conf
 
 use crate::{EVERY_CASE, edited, folder, judge, scripts, text, vector_add};
 
-fn adapter() -> Option<WebGpu> {
+pub fn adapter() -> Option<WebGpu> {
     pollster::block_on(WebGpu::request()).inspect_err(|why| println!("skipped: {why}")).ok()
 }
 

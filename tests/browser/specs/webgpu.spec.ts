@@ -1,4 +1,5 @@
 import { answer, vectorAdd } from "../support/answers.ts";
+import { Figure, openGallery } from "../support/gallery.ts";
 import { expect, test } from "../support/test.ts";
 
 interface Device {
@@ -41,4 +42,29 @@ test("the playground runs a shader on WebGPU", async ({ bench, page }) => {
   await bench.run(/^Finished/);
   await expect(bench.result).toContainText(/Ran on .* through WebGPU/);
   await expect(page.getByLabel("Values of total")).toHaveText(String((4095 * 4096) / 2));
+});
+
+test("an application that has passed runs live, and follows its sliders and the pointer", async ({ bench, page }) => {
+  await openGallery(bench, "wgsl");
+  await page.getByRole("tab", { name: "Application" }).click();
+  await expect(bench.button("WebGPU")).toBeDisabled();
+  await bench.run(/^Passed/);
+  await expect(bench.button("WebGPU")).toHaveAttribute("aria-pressed", "true");
+  await bench.button("Start the application").click();
+  await expect(page.getByText(/^Live on .* through WebGPU/)).toBeVisible();
+
+  const sum = new Figure(bench, "Sum");
+  const value = async (): Promise<number> => Number((await sum.tip.innerText()).split(": ").at(-1)?.replace("−", "-"));
+  await sum.press("Home");
+  await expect.poll(value).toBeGreaterThan(40);
+  await page.getByRole("slider", { name: "Gain" }).press("Home");
+  await page.mouse.click(...(await sum.at(3.5 / 16, 2.5 / 8)));
+  await expect(sum.tip).toHaveText(/row 2, column 3\s*°C: −1000$/);
+  await sum.press("Home");
+  expect(await value()).toBeGreaterThan(40);
+
+  await bench.button("Stop the application").click();
+  await bench.button("Shrink").click();
+  await bench.type(" ");
+  await expect(bench.button("WebGPU")).toBeDisabled();
 });

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use warpschool_api::{
     Capabilities, CompileRequest, DeviceChoice, DeviceKind, Diagnostic, ExerciseKind, ExerciseView, Language,
-    Report, RunRequest, TabCode, TabExercise, Verdict, WorkerReply, WorkerRequest, refuse_long_source,
+    Report, RunRequest, TabCode, TabExercise, Verdict, WorkerNews, WorkerReply, WorkerRequest,
+    refuse_long_source,
 };
 
+use crate::pictures::CaseGallery;
 use crate::runner::{Interruption, Outcome, Runner};
 use crate::server;
 use crate::worker::{self, WorkerError};
@@ -17,6 +19,7 @@ pub struct Judge {
     exercise: StoredValue<TabExercise>,
     pub is_program: bool,
     runner: Runner,
+    pub gallery: CaseGallery,
     pub capabilities: Signal<Capabilities>,
 }
 
@@ -29,6 +32,7 @@ impl Judge {
                 definition: exercise.definition.clone(),
             }),
             runner,
+            gallery: CaseGallery::new(runner),
             capabilities: server::watch_capabilities(),
         }
     }
@@ -43,6 +47,7 @@ impl Judge {
     }
 
     pub async fn run(self, language: Language, source: String) -> Result<Outcome, Interruption> {
+        self.gallery.set(Vec::new());
         if let Some(refusal) = refuse_long_source(source.len()) {
             return Ok(Report::new(Verdict::CompileError, refusal).into());
         }
@@ -66,7 +71,12 @@ impl Judge {
         let Some(code) = code else { return Ok(Report::compile_error(warnings)) };
         self.runner.tell("Running on the simulator…");
         let request = WorkerRequest::Simulate { exercise: self.exercise.get_value(), code };
-        let WorkerReply::Judged(mut report) = worker::ask(request).await? else {
+        let hear = |news| {
+            if let WorkerNews::Pictures(cases) = news {
+                self.gallery.set(cases);
+            }
+        };
+        let WorkerReply::Judged(mut report) = worker::ask_and_hear(request, hear).await? else {
             return Err(WorkerError::unexpected_reply().into());
         };
         report.diagnostics.extend(warnings);
@@ -129,7 +139,11 @@ impl Judge {
         device: DeviceChoice,
     ) -> server::Result<Report> {
         let id = self.exercise.read_value().id.clone();
-        Ok(server::run(&id, &RunRequest { language, source, device }).await?.report)
+        let run = server::run(&id, &RunRequest { language, source, device }).await?;
+        if self.is_program {
+            self.gallery.set(run.pictures);
+        }
+        Ok(run.report)
     }
 }
 

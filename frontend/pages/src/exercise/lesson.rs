@@ -7,7 +7,7 @@ use warpschool_api::{Catalogue, ExerciseEntry, ExerciseView, Language};
 
 use crate::catalogue::{self, progress};
 use crate::storage::{self, Key, Progress};
-use crate::widgets::icon;
+use crate::widgets::{icon, rich_text};
 
 #[derive(Clone, Copy)]
 pub struct Lesson {
@@ -117,7 +117,7 @@ impl Lesson {
         let lesson = catalogue.lessons.iter().find(|lesson| lesson.id == entry.lesson)?;
         let index = lesson.exercises.iter().position(|other| other.id == entry.id)?;
         let place = format!(" · {} of {}", index + 1, lesson.exercises.len());
-        Some(view! { <a href="./">{lesson.title.clone()}</a>{place} }.into_any())
+        Some(view! { <a href=crate::chapter::address(lesson)>{lesson.title.clone()}</a>{place} }.into_any())
     }
 
     /// Those that the student has yet to pass.
@@ -142,9 +142,4 @@ impl Lesson {
         let address = catalogue::address(other);
         Signal::derive(move || format!("{address}?language={}", self.language.get().id()))
     }
-}
-
-/// HTML that the server made from a lesson's Markdown. No user's text comes here.
-fn rich_text(html: String) -> AnyView {
-    view! { <div class="rich-text" inner_html=html></div> }.into_any()
 }

@@ -1,5 +1,6 @@
 //! The page of one exercise: its lesson, an editor and the result.
 
+mod application;
 mod draft;
 pub mod judging;
 mod lesson;
@@ -7,12 +8,14 @@ mod lesson;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use leptos_router::hooks::use_params_map;
+use leptos_router::hooks::{use_params_map, use_query_map};
 use warpschool_api::{Catalogue, ExerciseView, Language};
 
+use self::application::Application;
 pub use self::draft::Draft;
 use self::lesson::Lesson;
 use crate::editor::Editor;
+use crate::pictures::CaseGallery;
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
 use crate::storage::{self, Key};
@@ -43,6 +46,11 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     let editor = Editor::new(draft.document);
     editor.underline_problems(runner);
 
+    let (has_pictures, application) =
+        (exercise.has_pictures, Application::new(&exercise, draft, language, runner));
+    if use_query_map().read_untracked().get_str("view") == Some("application") {
+        tabs.open(Application::TAB);
+    }
     let judge = judging::Judge::new(exercise.clone(), runner);
     Effect::new(move || {
         runner.clear();
@@ -72,10 +80,13 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     let details = move |outcome: Arc<Outcome>| {
         let success = outcome.report.passed().then(|| untrack(|| lesson.success()));
         let is_wgsl = language.get_untracked() == Language::Wgsl;
-        view! { {report::device(&outcome)} {success} {report::details(&outcome.report, is_wgsl, links)} }
+        view! { {report::device(&outcome)} {judge.gallery.thumbnails(tabs)} {success} {report::details(&outcome.report, is_wgsl, links)} }
     };
     let views = vec![
         Tab::new(Tabs::RESULT, move || (move || runner.outcome.get().map(details)).into_any()),
+        Tab::new(CaseGallery::TAB, move || judge.gallery.view()).offered_when(move || has_pictures),
+        Tab::new(Application::TAB, move || application.map(|it| it.view(links)).into_any())
+            .offered_when(move || application.is_some()),
         timeline::tab(runner, links).offered_when(move || judge.is_program),
         scaling::tab(exercise, language, draft.document, judge.capabilities),
     ];

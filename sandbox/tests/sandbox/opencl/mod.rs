@@ -152,6 +152,7 @@ fn built_in_functions_give_what_pocl_gives() {
         contents: Some(vec![0; 4 * 8192].into()),
     };
     let plan = Plan {
+        pictured: Vec::new(),
         kernels: names.iter().map(|name| format!("{name}(unsigned* out)").parse().unwrap()).collect(),
         script: names.iter().map(|name| format!("launch(\"{name}\", [2, 2], 4, [of_{name}]);")).collect(),
         is_students_script: false,
