@@ -5,10 +5,10 @@ use warpschool_api::{GpuMeasurement, GpuTimes, Traffic};
 use super::Host;
 use crate::{BufferPlan, CasePlan, Device, DeviceError, Plan, Scalar};
 
-/// The first run warms the device up, and a median is not spoilt by it.
-const RUNS: usize = 3;
-/// After this many seconds, no further run is begun.
-const PATIENCE: f64 = 2.0;
+/// The best of these counts, as it does for the CPU.
+const RUNS: usize = 9;
+/// After this many seconds no further run is begun, but for the second: the first only warms the device up.
+const PATIENCE: f64 = 1.0;
 /// Of many transfers, this many stand for all.
 const TRANSFERS: u64 = 16;
 
@@ -35,17 +35,17 @@ async fn times(
 ) -> Result<GpuTimes, DeviceError> {
     device.load(plan).await?;
     let (case, started) = (&plan.cases[0], now());
-    let (mut kernels, mut transfers) = (Vec::new(), Vec::new());
-    while kernels.is_empty() || (kernels.len() < RUNS && now() - started < PATIENCE) {
+    let mut best = GpuTimes { device: device.info(), kernel_seconds: f64::MAX, transfer_seconds: f64::MAX };
+    for round in 0..RUNS {
+        if round >= 2 && now() - started > PATIENCE {
+            break;
+        }
         let run = Host::new(plan, case, device).run().await?;
-        kernels.push(run.seconds.unwrap_or(0.0));
-        transfers.push(transfer_seconds(case, run.traffic, device, now).await?);
+        best.kernel_seconds = best.kernel_seconds.min(run.seconds.unwrap_or(0.0));
+        best.transfer_seconds =
+            best.transfer_seconds.min(transfer_seconds(case, run.traffic, device, now).await?);
     }
-    Ok(GpuTimes {
-        device: device.info(),
-        kernel_seconds: median(kernels),
-        transfer_seconds: median(transfers),
-    })
+    Ok(best)
 }
 
 /// Moves as many bytes in as many pieces as the case did. In the case itself, a download also waits for kernels.
@@ -76,10 +76,4 @@ async fn transfer_seconds(
     let all = |seconds: f64, count: u64, done: u64| seconds * count.max(1) as f64 / done.max(1) as f64;
     Ok(all(uploaded - started, traffic.uploads, sampled(traffic.uploads))
         + all(now() - uploaded, traffic.downloads, reads))
-}
-
-/// The lower one, of an even count.
-fn median(mut seconds: Vec<f64>) -> f64 {
-    seconds.sort_by(f64::total_cmp);
-    seconds[(seconds.len() - 1) / 2]
 }

@@ -166,6 +166,7 @@ impl Job {
         if self.architecture.is_some() {
             linker = self.nvcc();
             linker.args(host_flags.map(|flag| format!("-Xcompiler={flag}")));
+            linker.arg("-Xlinker=--wrap=__cudaPushCallConfiguration");
         } else {
             linker = Command::new(&self.host_compiler);
             linker.args(host_flags);

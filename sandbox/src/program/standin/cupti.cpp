@@ -10,6 +10,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "link.h"
@@ -100,6 +101,9 @@ struct Recording {
     }
 } *recording;
 
+// The stack at the last `<<<...>>>`. By the time of its launch, the innermost line of the program's own is the kernel's.
+thread_local Call configured;
+
 // "void space::scale<float>(float*)" is called "space::scale<float>".
 std::string plainName(const char *symbol) {
     char *demangled = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
@@ -166,10 +170,12 @@ void tellRunner() {
         const HostCall &host = found->second;
         if (event.kind != WAIT && !recording->streams.count(event.stream)) recording->streams[event.stream] = ++recording->streamsMade;
         const char *name = event.kernel ? event.kernel->c_str() : host.function;
+        // With per-thread streams, a function's name has a suffix such as `_ptsz`.
+        Word length = strcspn(name, event.kernel ? "" : "_");
         Call message;
         strcpy(message.name, "measured");
         std::copy(host.frames->begin(), host.frames->end(), message.frames);
-        for (Word word : {(Word)event.kind, (Word)name, (Word)strlen(name), (Word)event.device, recording->streams[event.stream], host.thread, event.bytes}) message.add(word);
+        for (Word word : {(Word)event.kind, (Word)name, length, (Word)event.device, recording->streams[event.stream], host.thread, event.bytes}) message.add(word);
         for (Word time : {host.issued, host.returned, event.start, event.end}) message.add(std::max(time, zero) - zero);
         send(message);
     }
@@ -184,12 +190,13 @@ void onCall(void *, uint32_t, uint32_t, const cupti::Callback *call) {
     if (!(isWait || makesStream || has("Launch") || has("Memcpy") || has("Memset"))) return;
     uint64_t now = cupti::now();
     if (call->site == cupti::ON_ENTRY) return void(*call->kept = now);
+    Call here = has("LaunchKernel") ? std::exchange(configured, {}) : Call();
     if (*call->result != 0) return;
     // Asked for this late, it runs before the runtime's own clean-up.
     [[maybe_unused]] static int atExit = atexit(tellRunner);
     uint32_t stream = 0;
     if (makesStream && !cupti::call("cuptiGetStreamId", nullptr, **(void ***)call->parameters, &stream)) return;
-    Call here(call->function);
+    if (!here.frames[0]) here = Call(call->function);
     std::lock_guard<std::mutex> hold(recording->lock);
     if (makesStream) return void(recording->streams[stream] = ++recording->streamsMade);
     thread_local Word thread = recording->threads++;
@@ -212,4 +219,15 @@ __attribute__((constructor(102))) void startRecording() {
 }
 
 }  // namespace
+
+struct Shape { unsigned x, y, z; };
+
+extern "C" unsigned __real___cudaPushCallConfiguration(Shape, Shape, size_t, void *);
+
+// `nvcc.rs` has the linker put this in front of the runtime's function.
+extern "C" unsigned __wrap___cudaPushCallConfiguration(Shape grid, Shape block, size_t sharedBytes, void *stream) {
+    if (recording) configured = Call("<<<...>>>");
+    return __real___cudaPushCallConfiguration(grid, block, sharedBytes, stream);
+}
+
 }  // namespace warpschool
