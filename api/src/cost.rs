@@ -50,7 +50,7 @@ pub struct Machine {
     pub bus_bits: u32,
     pub copy_engines: u32,
     /// These rates are in bytes per nanosecond, which is GB/s.
-    memory_rate: f64,
+    pub memory_rate: f64,
     cache_rate: f64,
     pinned_rate: f64,
     pageable_rate: f64,
@@ -154,6 +154,29 @@ impl Machine {
         let moved =
             missed + counters.global_store_sectors * Counters::SECTOR_BYTES + counters.global_atomics * 4;
         (START_NS + busy_ns.max(self.memory_ns(moved, footprint))) as u64
+    }
+
+    /// Over all multiprocessors.
+    pub fn cycles_per_ns(&self) -> f64 {
+        f64::from(self.multiprocessors * self.clock_mhz) / 1000.0
+    }
+
+    /// Each multiprocessor starts 128 single-precision multiply-adds in a cycle.
+    pub fn peak_gflops(&self) -> f64 {
+        2.0 * 128.0 * self.cycles_per_ns()
+    }
+
+    /// How long some counts keep one multiprocessor's share of each part busy: the schedulers, the data path,
+    /// memory and the atomic units. Each is a sum over the counts, so those of lines add up to the kernel's.
+    pub(crate) fn busy_cycles(&self, counters: &Counters) -> [f64; 4] {
+        let moved = counters.global_bytes_moved() + 4 * counters.global_atomics;
+        let unconflicted = counters.shared_atomics as f64 / f64::from(WARP) * SHARED_WAVEFRONT;
+        [
+            counters.warp_instructions as f64 * INSTRUCTION,
+            data_path_cycles(counters),
+            moved as f64 / self.memory_rate * self.cycles_per_ns(),
+            unconflicted + counters.atomic_conflicts as f64 * CONTENDED_ATOMIC,
+        ]
     }
 
     pub fn copy_ns(&self, route: Route, bytes: u64) -> u64 {

@@ -1,5 +1,6 @@
 //! Plain data that crosses a boundary: between tab and server, page and worker, jail and host.
 
+mod advice;
 mod chapter;
 pub mod cost;
 mod counters;
@@ -7,23 +8,28 @@ mod diagnostic;
 mod exercise;
 mod finding;
 mod http;
+mod inspect;
 mod language;
 mod number;
 mod picture;
+mod profile;
 mod program;
 mod report;
 mod sweep;
 mod worker;
 
+pub use advice::*;
 pub use chapter::*;
 pub use counters::*;
 pub use diagnostic::*;
 pub use exercise::*;
 pub use finding::*;
 pub use http::*;
+pub use inspect::*;
 pub use language::*;
 pub use number::*;
 pub use picture::*;
+pub use profile::*;
 pub use program::*;
 pub use report::*;
 pub use sweep::*;

@@ -18,6 +18,8 @@ pub enum WorkerRequest {
     Standalone { exercise: TabExercise, language: Language, source: String, code: Option<TabCode> },
     /// Opens WebGPU. The reply is `WebGpu` or `NoWebGpu`.
     FindWebGpu,
+    /// Asks about the code that has this key. The reply is `Inspected`.
+    Inspect { key: u64, specimen: Option<Box<crate::Specimen>>, question: crate::Question },
     /// The reply is `Checked`.
     CheckWgsl { source: String },
     /// Judges the visible cases on the simulator. The reply is `Judged`.
@@ -43,6 +45,7 @@ pub enum WorkerReply {
     WebGpu(DeviceInfo),
     /// Why there is no device, or what became of it.
     NoWebGpu(String),
+    Inspected(crate::Answer),
     Checked(Vec<Diagnostic>),
     Judged(Box<Report>),
     /// The error says what is wrong with the exercise.

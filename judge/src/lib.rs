@@ -21,6 +21,8 @@ mod picture;
 mod plan;
 #[cfg(feature = "grading")]
 mod prepare;
+#[cfg(feature = "grading")]
+mod replay;
 mod signature;
 #[cfg(feature = "grading")]
 mod standalone;
@@ -43,6 +45,8 @@ pub use picture::{Application, pictures};
 pub use plan::*;
 #[cfg(feature = "grading")]
 pub use prepare::{Prepared, Selection, Workload, prepare};
+#[cfg(feature = "grading")]
+pub use replay::inspector;
 pub use signature::{Parameter, Passing, Signature};
 #[cfg(feature = "grading")]
 pub use standalone::standalone;

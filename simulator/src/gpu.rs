@@ -9,7 +9,7 @@ use crate::ir::{Space, Variable};
 use crate::memory::address::Window;
 use crate::memory::{Buffer, BufferId, Memory, MemoryError, Pages};
 use crate::observe::{History, Transfer, Work};
-use crate::{Module, Turn};
+use crate::{Module, Probe, Turn};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
@@ -32,6 +32,7 @@ pub struct Gpu {
     pub(crate) memory: Memory,
     pub(crate) history: History,
     pub(crate) programs: Vec<Program>,
+    pub(crate) probe: Option<Probe>,
 }
 
 pub(crate) struct Program {
@@ -60,7 +61,13 @@ impl From<&Buffer> for Allocation {
 
 impl Gpu {
     pub fn new(limits: Limits) -> Self {
-        Self { limits, memory: Memory::default(), history: History::default(), programs: Vec::new() }
+        Self {
+            limits,
+            memory: Memory::default(),
+            history: History::default(),
+            programs: Vec::new(),
+            probe: None,
+        }
     }
 
     pub fn limits_mut(&mut self) -> &mut Limits {
@@ -76,7 +83,8 @@ impl Gpu {
     /// A launch runs `check` for findings, undoes its writes, and runs `profile` for outputs and
     /// counters. With one build, one run gives all three.
     pub fn load(&mut self, check: Module, profile: Option<Module>) -> Result<ProgramId, MemoryError> {
-        let check = self.place_variables(check, None)?;
+        let is_watched = self.probe.as_ref().is_some_and(Probe::needs_watched_build);
+        let check = self.place_variables(if is_watched { check.watched() } else { check }, None)?;
         let profile = profile.map(|module| self.place_variables(module, Some(&check))).transpose()?;
         self.programs.push(Program { check, profile, is_checked: true });
         Ok(ProgramId(self.programs.len() - 1))
@@ -175,6 +183,9 @@ impl Gpu {
 
     fn stretch(&mut self, address: u64, bytes: u64, is_set: bool) -> Result<&mut [u8], MemoryError> {
         let (id, range) = self.memory.locate(address, bytes)?;
+        if let Some(probe) = &mut self.probe {
+            probe.note_host_write(id, range.clone(), None);
+        }
         let buffer = &mut self.memory[id];
         buffer.set.mark(range.clone(), is_set);
         Ok(&mut buffer.data[range])
@@ -200,6 +211,9 @@ impl Gpu {
             self.memory[source].data[from.clone()].to_vec(),
             self.memory[source].set.unset_runs(from.clone()),
         );
+        if let Some(probe) = &mut self.probe {
+            probe.note_host_write(target, to.clone(), Some((source, from.start)));
+        }
         let buffer = &mut self.memory[target];
         buffer.data[to.clone()].copy_from_slice(&data);
         buffer.set.mark(to.clone(), true);

@@ -6,7 +6,7 @@ use crate::exec::{Build, Geometry, Grid, Log};
 use crate::gpu::Program;
 use crate::memory::Memory;
 use crate::observe::{Budget, Checks, Concurrent, Findings, History, Work};
-use crate::{Gpu, Limits, ProgramId};
+use crate::{Gpu, Limits, Probe, ProgramId};
 
 /// What starting a grid counts against the budget, so that endless child launches end.
 const GRID_COST: u64 = 2000;
@@ -55,7 +55,10 @@ pub struct Outcome {
 
 impl Gpu {
     pub fn launch(&mut self, launch: &Launch) -> Outcome {
-        let Self { limits, memory, history, programs } = self;
+        let Self { limits, memory, history, programs, probe } = self;
+        if probe.as_ref().is_some_and(Probe::has_seen_enough) {
+            return Outcome { stopped_by: Some(FindingKind::InvalidLaunch), ..Outcome::default() };
+        }
         let Program { check, profile, is_checked } = &programs[launch.program.0];
         memory.capacity = limits.memory_bytes;
         let profile = profile.as_ref().and_then(|build| Some((build, launch.grid_in(build).ok()?)));
@@ -71,17 +74,17 @@ impl Gpu {
             races: is_checked.then_some((history, &concurrent)),
             counts: profile.is_none(),
         };
-        let Some((profile, profile_grid)) = profile else { return check_pass.run(check_grid, memory) };
+        let Some((profile, profile_grid)) = profile else { return check_pass.run(check_grid, memory, probe) };
 
         memory.begin_trial();
-        let mut checked = check_pass.run(check_grid, memory);
+        let mut checked = check_pass.run(check_grid, memory, probe);
         if checked.stopped_by.is_some() {
             memory.keep_trial();
             return checked;
         }
         memory.undo_trial();
         let mut profiled =
-            Pass { build: profile, limits, races: None, counts: true }.run(profile_grid, memory);
+            Pass { build: profile, limits, races: None, counts: true }.run(profile_grid, memory, probe);
         // Both passes see a refused child launch; only an end is news.
         checked.findings.extend(profiled.findings.pop().filter(|_| profiled.stopped_by.is_some()));
         Outcome { findings: checked.findings, ..profiled }
@@ -118,19 +121,21 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// Runs a grid and then its descendants, each child's before the next child.
-    fn run(&mut self, grid: Grid, memory: &mut Memory) -> Outcome {
+    /// Runs a grid and then its descendants, each child's before the next child. A probe sees only the first.
+    fn run(&mut self, grid: Grid, memory: &mut Memory, probe: &mut Option<Probe>) -> Outcome {
         let budget = Budget::new(self.limits.warp_instructions);
         let mut log = Log {
             findings: Findings::default(),
             printed: String::new(),
             printed_limit: self.limits.printed_bytes,
             budget,
+            probe: probe.take(),
         };
         let (mut pending, mut reports, mut stop) = (vec![grid], Vec::new(), None);
         while let Some(grid) = pending.pop().filter(|_| stop.is_none()) {
             let checks = self.races.as_mut().map(|(history, concurrent)| Checks::new(history, concurrent));
             let ran = grid.run(self.build, memory, &mut log, checks, self.counts);
+            *probe = log.probe.take().or(probe.take());
             log.budget.spend(GRID_COST * ran.children.len() as u64);
             pending.extend(ran.children.into_iter().rev());
             reports.extend((reports.len() <= MAX_CHILD_REPORTS).then_some(ran.report));

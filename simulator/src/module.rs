@@ -16,6 +16,7 @@ struct Loaded {
     /// Both by function.
     code: Vec<OnceLock<Code>>,
     shared_variables: Vec<OnceLock<Vec<VariableId>>>,
+    watched: OnceLock<Option<Module>>,
 }
 
 /// What a loader makes.
@@ -32,6 +33,9 @@ pub(crate) struct Parts {
 
 pub(crate) trait Bodies: Send + Sync {
     fn function(&self, id: FunctionId) -> Function;
+
+    /// The same program, loaded again with notes for the debugger.
+    fn watched(&self) -> Option<Parts>;
 
     /// The shared variables that a kernel can reach, in the order in which they lie in memory.
     fn shared_variables(&self, kernel: FunctionId) -> Vec<VariableId>;
@@ -116,7 +120,13 @@ impl Module {
     pub(crate) fn new(parts: Parts) -> Self {
         let code = (0..parts.function_count).map(|_| OnceLock::new()).collect();
         let shared_variables = vec![OnceLock::new(); parts.function_count];
-        Self(Arc::new(Loaded { parts, code, shared_variables }))
+        Self(Arc::new(Loaded { parts, code, shared_variables, watched: OnceLock::new() }))
+    }
+
+    /// The build for the debugger, or this one if its notes would pass a limit of size.
+    pub(crate) fn watched(&self) -> Self {
+        let watched = self.0.watched.get_or_init(|| self.0.parts.bodies.watched().map(Self::new));
+        watched.as_ref().unwrap_or(self).clone()
     }
 
     pub fn kernels(&self) -> &[Kernel] {

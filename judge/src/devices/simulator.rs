@@ -70,6 +70,8 @@ pub struct SimulatorDevice {
     modules: Option<(Module, Option<Module>)>,
     instruction_budget: u64,
     case: Option<Case>,
+    /// For the next case.
+    pub(crate) probe: Option<simulator::Probe>,
 }
 
 /// Each case has a device of its own, so a `__device__` variable carries nothing from one to the next.
@@ -82,7 +84,13 @@ struct Case {
 
 impl SimulatorDevice {
     pub fn new(code: Code) -> Self {
-        Self { code, modules: None, instruction_budget: 0, case: None }
+        Self { code, modules: None, instruction_budget: 0, case: None, probe: None }
+    }
+
+    /// The device of the last case, and the addresses of its buffers.
+    #[cfg(feature = "grading")]
+    pub(crate) fn end_case(&mut self) -> Option<(Gpu, Vec<u64>)> {
+        self.case.take().map(|case| (case.gpu, case.addresses))
     }
 
     fn case(&mut self) -> Result<&mut Case, DeviceError> {
@@ -102,7 +110,7 @@ impl Device for SimulatorDevice {
     }
 
     async fn load(&mut self, plan: &Plan) -> Result<(), DeviceError> {
-        let modules = self.code.modules()?;
+        let modules = self.modules.take().map_or_else(|| self.code.modules(), Ok)?;
         for signature in &plan.kernels {
             interface::find_kernel(&modules.0, self.code.language(), signature)?;
         }
@@ -122,6 +130,9 @@ impl Device for SimulatorDevice {
             warp_instructions: self.instruction_budget,
             printed_bytes: CaseRun::PRINTED_BYTES,
         });
+        if let Some(probe) = self.probe.take() {
+            gpu.attach_probe(probe);
+        }
         let program = gpu.load(check.clone(), profile).map_err(|_| {
             let problem =
                 format!("The code's own variables take more than {} MiB.", OWN_VARIABLE_BYTES >> 20);

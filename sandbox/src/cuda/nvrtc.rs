@@ -9,7 +9,9 @@ use cudarc::nvrtc::sys;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use warpschool_api::{Compiled, Diagnostic, Ptx, Severity};
+use warpschool_simulator::SHARED_TYPE_PREFIX;
 
+use super::shared_types::described;
 use crate::jail::{Cancel, Ending, JailError, Limit, Limits};
 use crate::toolchain::{self, MissingTool, Toolchain};
 use crate::{SOURCE_DIR, Sandbox, diagnostics, runner};
@@ -49,22 +51,32 @@ pub struct Built {
 
 pub fn compiler_id(toolchain: &Toolchain) -> Result<String, MissingTool> {
     let library = toolchain::fingerprint(&toolchain.nvrtc()?);
-    Ok(format!("{library} {COMMON_FLAGS:?} {CHECK_FLAGS:?} {PROFILE_FLAGS:?} {HEADERS:?}"))
+    Ok(format!(
+        "{library} {COMMON_FLAGS:?} {CHECK_FLAGS:?} {PROFILE_FLAGS:?} {HEADERS:?} {SHARED_TYPE_PREFIX}"
+    ))
 }
 
 /// Makes both builds at once.
 pub fn compile(sandbox: &Sandbox, source: &str, cancel: &Cancel) -> Result<Compiled, JailError> {
     let (check, profile) = thread::scope(|scope| {
         let profile = scope.spawn(|| build(sandbox, source, &PROFILE_FLAGS, cancel));
-        (build(sandbox, source, &CHECK_FLAGS, cancel), profile.join().expect("a build does not panic"))
+        (
+            build(sandbox, &described(source), &CHECK_FLAGS, cancel),
+            profile.join().expect("a build does not panic"),
+        )
     });
     let text = |code: ByteBuf| String::from_utf8_lossy(&code).into_owned();
-    Ok(match (check?, profile?) {
-        (Built { code: Some(check), diagnostics }, Built { code: Some(profile), .. }) => Compiled {
+    let (mut check, profile) = (check?, profile?);
+    if check.code.is_none() && profile.code.is_some() {
+        check = build(sandbox, source, &CHECK_FLAGS, cancel)?;
+    }
+    // The profile build's messages are of the source as the student wrote it.
+    Ok(match (check, profile) {
+        (Built { code: Some(check), .. }, Built { code: Some(profile), diagnostics }) => Compiled {
             diagnostics,
             ptx: Some(Ptx { check: text(check), profile: text(profile), ..Ptx::default() }),
         },
-        (Built { code: None, diagnostics }, _) | (_, Built { diagnostics, .. }) => {
+        (_, Built { code: None, diagnostics }) | (Built { diagnostics, .. }, _) => {
             Compiled { diagnostics, ptx: None }
         }
     })

@@ -1,4 +1,5 @@
 mod compile;
+mod debugger;
 mod diagnostics;
 mod jail;
 mod opencl;

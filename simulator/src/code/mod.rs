@@ -3,6 +3,7 @@
 mod layout;
 mod registers;
 mod simplify;
+mod stretches;
 
 use crate::alu::{self, Handler, Slots};
 use crate::ir::{Alu, Declaration, Exit, Function, Instruction, Local, Op, Place};
@@ -76,6 +77,9 @@ pub struct Operation {
 impl Code {
     pub fn new(mut function: Function) -> Self {
         simplify::simplify(&mut function);
+        if function.is_watched {
+            stretches::note_stretches(&mut function);
+        }
         let order = layout::lay_out(&mut function);
         let mut starts = vec![0; function.blocks.len()];
         let mut next_start = 0;

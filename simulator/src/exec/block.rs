@@ -90,6 +90,7 @@ impl<'a> Machine<'a> {
             for warp in warps.iter_mut() {
                 let spent = self.log.budget.spent;
                 Executor::take_turn(self, block, warp)?;
+                self.probe_rest(block, std::slice::from_ref(warp));
                 block.spent += self.log.budget.spent - spent;
                 self.check_budget(block)?;
             }
@@ -170,6 +171,7 @@ impl<'a> Machine<'a> {
             warp.paths.retain(|other| other.lanes != path.lanes);
             warp.park(Path { step: path.step + 1, state: State::Ready, ..*path });
         }
+        self.probe_rest(block, warps);
         true
     }
 }

@@ -33,6 +33,7 @@ impl Executor<'_, '_> {
                 Builtin::Printf => self.print(wide(0), wide(2), lane),
                 Builtin::AssertFailed => {
                     let (condition, thread) = (self.string_at(wide(0), lane), self.name_lane(lane));
+                    self.probe_culprit(lane);
                     let message = format!("The assertion `{condition}` failed in {thread}.");
                     return Err(self.machine.stop(FindingKind::Assertion, self.place(), message, None));
                 }

@@ -95,6 +95,7 @@ impl Grid {
             children: Vec::new(),
         };
         machine.name_buffers();
+        machine.probe_grid();
         let stop = machine.run_blocks().err();
         for buffer in [machine.argument_buffer, machine.grid_workspace].into_iter().flatten() {
             // A kernel that freed it itself has had its finding.

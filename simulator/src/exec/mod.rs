@@ -22,7 +22,7 @@ pub use grid::{Geometry, Grid};
 pub use request::{Action, Area, Extent, Request};
 use rustc_hash::FxHashMap;
 pub use shared_layout::SharedLayout;
-pub use warp::{Path, Warp};
+pub use warp::{Path, State as PathState, Warp};
 use warpschool_api::FindingKind;
 
 use crate::code::{Code, Origin, Slot};
@@ -30,7 +30,7 @@ use crate::ir::Place;
 use crate::lanes::{Active, Row, WARP_SIZE, row_from};
 use crate::memory::{BufferId, Memory};
 use crate::observe::{Budget, Checks, Findings, Tally};
-use crate::{Kernel, Module};
+use crate::{Kernel, Module, Probe};
 
 /// The launch ends here. A finding says why.
 #[derive(Debug, Clone, Copy)]
@@ -49,6 +49,7 @@ pub struct Log {
     pub printed: String,
     pub printed_limit: usize,
     pub budget: Budget,
+    pub probe: Option<Probe>,
 }
 
 /// The state of one grid in one pass.

@@ -188,6 +188,7 @@ impl<'e, 'a> Executor<'e, 'a> {
             Op::Fence(scope) => self.fence(*scope),
             Op::Builtin(builtin) => self.builtin(*builtin, operands, results)?,
             Op::Texture(op) => self.texture(*op, operands, results)?,
+            Op::Note(note) => self.probe_note(note, operands),
             Op::Unsupported(what) => return Err(self.machine.unsupported(self.place(), what)),
             Op::Move
             | Op::Compute(_)

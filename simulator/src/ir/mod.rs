@@ -13,14 +13,16 @@
 
 mod alu;
 mod builder;
+mod note;
 mod shape;
 
 use std::sync::Arc;
 
 pub use alu::*;
 pub use builder::Builder;
+pub use note::{Carrier, Flow, FlowKind, Named, Note, Part};
 use rustc_hash::FxHashMap;
-pub use shape::{Field, Shape};
+pub use shape::{Field, Scalar, ScalarKind, Shape};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Reg(pub u32);
@@ -101,6 +103,8 @@ pub struct Function {
     pub locals: Vec<Local>,
     /// The source variables that registers hold, to name one that is read unset.
     pub register_names: FxHashMap<Reg, Declaration>,
+    /// It belongs to a build for the debugger, which has [`Note`]s.
+    pub is_watched: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -230,6 +234,8 @@ pub enum Op {
     Texture(TextureOp),
     /// Ends the launch as unsupported, naming this, if a thread gets here.
     Unsupported(Arc<str>),
+    /// `… →`
+    Note(Note),
 }
 
 /// Axes count from 0 for x.

@@ -103,6 +103,7 @@ impl Executor<'_, '_> {
                 "A kernel cannot reach the host's arrays. Allocate with `cudaMalloc`, copy the data there, and pass that pointer.",
             ),
         };
+        self.probe_culprit(first_lane(lanes));
         Err(self.machine.stop(FindingKind::InvalidPointer, place, message, Some(advice)))
     }
 
@@ -141,6 +142,7 @@ impl Executor<'_, '_> {
                 "{access}, but its address is not a multiple of {bytes}. A GPU stops the kernel here."
             );
             let advice = "Cast a pointer to a wider type only where it is aligned for that type, and handle the odd elements one by one.";
+            self.probe_culprit(lane);
             return Err(self.machine.stop(FindingKind::Misaligned, place, message, Some(advice)));
         }
         Ok(())

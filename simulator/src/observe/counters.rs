@@ -127,6 +127,7 @@ impl Executor<'_, '_> {
 
     #[inline(always)]
     pub fn count_request(&mut self, request: &Request, action: Action) {
+        self.probe_request(request, action);
         let area = request.extent.area;
         let is_global = match area {
             _ if self.machine.tally.is_none() => return,

@@ -5,6 +5,7 @@ use warpschool_api::{Finding, FindingKind, Severity};
 
 use crate::exec::{Executor, Machine, Stop};
 use crate::ir::Place;
+use crate::lanes::first_lane;
 
 /// Later faults mostly follow from the first ones.
 const MAX_FINDINGS: usize = 50;
@@ -69,9 +70,11 @@ impl Machine<'_> {
     fn record(&mut self, fault: Fault, count: u64, Wording { message, advice }: Wording) {
         let Fault { kind, severity, place, other_line } = fault;
         let (file, line) = (place.and_then(|place| self.file_of(place)), place.map(|place| place.line));
+        let finding = Finding { kind, severity, file, line, other_line, message, advice, count };
+        self.probe_finding(&finding);
         let findings = &mut self.log.findings;
         findings.indices.insert(fault, findings.list.len());
-        findings.list.push(Finding { kind, severity, file, line, other_line, message, advice, count });
+        findings.list.push(finding);
     }
 
     pub fn file_of(&self, place: Place) -> Option<String> {
@@ -107,6 +110,7 @@ impl Executor<'_, '_> {
         let count = lanes.count_ones().into();
         if self.machine.checks.is_some() && !self.machine.log.findings.count_repeat(fault, count) {
             let wording = wording(self);
+            self.probe_culprit(first_lane(lanes));
             self.machine.record(fault, count, wording);
         }
     }

@@ -10,12 +10,13 @@ mod launch;
 mod masks;
 mod names;
 mod race;
-mod transactions;
+pub mod transactions;
 mod unset;
 
 pub use budget::Budget;
 pub use counters::Tally;
 pub use findings::Findings;
+pub use names::{capitalised, name_thread};
 pub use race::{BlockOrder, Concurrent, History, Touch, Transfer, Work};
 pub use unset::{Unset, Use};
 

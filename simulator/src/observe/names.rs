@@ -3,7 +3,7 @@
 use warpschool_api::Language;
 
 use crate::ParamKind;
-use crate::exec::{Action, Area, Executor, Extent, Machine};
+use crate::exec::{Action, Area, Executor, Extent, Geometry, Machine};
 use crate::ir::{Place, Shape};
 
 pub struct Vocabulary {
@@ -65,6 +65,23 @@ fn coordinates(id: [u32; 3], size: [u32; 3]) -> String {
         [_, _, 1] => format!("({}, {})", id[0], id[1]),
         _ => format!("({}, {}, {})", id[0], id[1], id[2]),
     }
+}
+
+/// Leaves the block out where none is given or the grid has only one.
+pub fn name_thread(language: Language, geometry: &Geometry, block: Option<u64>, thread: u32) -> String {
+    let name = format!(
+        "{} {}",
+        vocabulary(language).thread,
+        coordinates(geometry.thread_id(thread), geometry.block)
+    );
+    match block.filter(|_| geometry.blocks() > 1) {
+        Some(block) => format!("{name} of {}", name_block(language, geometry, block)),
+        None => name,
+    }
+}
+
+fn name_block(language: Language, geometry: &Geometry, block: u64) -> String {
+    format!("{} {}", vocabulary(language).block, coordinates(geometry.block_id(block), geometry.grid))
 }
 
 impl Action {
@@ -135,19 +152,12 @@ impl Machine<'_> {
         vocabulary(self.build.module.parts().language)
     }
 
-    /// Leaves the block out where none is given or the grid has only one.
     pub fn name_thread(&self, block: Option<u64>, thread: u32) -> String {
-        let geometry = &self.geometry;
-        let name =
-            format!("{} {}", self.words().thread, coordinates(geometry.thread_id(thread), geometry.block));
-        match block.filter(|_| geometry.blocks() > 1) {
-            Some(block) => format!("{name} of {}", self.name_block(block)),
-            None => name,
-        }
+        name_thread(self.build.module.parts().language, &self.geometry, block, thread)
     }
 
     pub fn name_block(&self, block: u64) -> String {
-        format!("{} {}", self.words().block, coordinates(self.geometry.block_id(block), self.geometry.grid))
+        name_block(self.build.module.parts().language, &self.geometry, block)
     }
 
     pub fn name_area(&self, area: Area) -> Option<&str> {

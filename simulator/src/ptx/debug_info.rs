@@ -6,6 +6,8 @@ use std::sync::Arc;
 use gimli::{AttributeValue, EndianSlice, LittleEndian, Reader as _};
 use rustc_hash::FxHashMap;
 
+use super::SHARED_TYPE_PREFIX;
+use super::debug_scopes::Scopes;
 use super::debug_types::{Entry, Reader, Types};
 use super::lexer::{Lexer, Token, parse_integer};
 use super::unit::Unit;
@@ -17,6 +19,8 @@ pub struct DebugInfo {
     pub functions: FxHashMap<String, FunctionInfo>,
     /// Each symbol's name in the source, and its layout.
     pub variables: FxHashMap<String, (String, Option<Arc<Shape>>)>,
+    /// The layouts of shared variables by their names, each with its function's symbol.
+    shared_types: FxHashMap<String, Vec<(String, Arc<Shape>)>>,
 }
 
 #[derive(Default)]
@@ -28,6 +32,8 @@ pub struct FunctionInfo {
     pub local_lines: FxHashMap<i64, u32>,
     /// By PTX register, each with the number of its file.
     pub registers: FxHashMap<String, (u32, Declaration)>,
+    /// Empty but in a watched build.
+    pub scopes: Scopes,
 }
 
 pub struct ParamInfo {
@@ -39,34 +45,42 @@ pub struct ParamInfo {
 
 /// Sections as bytes. Where one names a symbol, the bytes hold its position in `symbols`, from 1.
 #[derive(Default)]
-struct Sections<'a> {
+pub(super) struct Sections<'a> {
     symbols: Vec<&'a str>,
     abbreviations: Vec<u8>,
     entries: Vec<u8>,
     locations: Vec<u8>,
 }
 
-enum Home<'a> {
-    Symbol(&'a str),
+pub enum Home {
+    Symbol(String),
     Frame(u32),
     Register(String),
 }
 
 impl DebugInfo {
     /// Keeps what it could read before any fault.
-    pub fn read(text: &str, unit: &Unit) -> Self {
+    pub fn read(text: &str, unit: &Unit, is_watched: bool) -> Self {
         let (mut info, mut sections) = (Self::default(), Sections::default());
         let mut assemble = |name: &str| {
             unit.sections.get(name).map(|&start| assemble(Lexer::at(text, start), &mut sections.symbols))
         };
         if let (Some(abbreviations), Some(entries)) = (assemble(".debug_abbrev"), assemble(".debug_info")) {
             let locations = assemble(".debug_loc").unwrap_or_default();
-            let _ = info.read_units(&Sections { abbreviations, entries, locations, ..sections });
+            let _ = info.read_units(&Sections { abbreviations, entries, locations, ..sections }, is_watched);
         }
         info
     }
 
-    fn read_units(&mut self, sections: &Sections) -> gimli::Result<()> {
+    /// A function's static variable has that function in its symbol. Dynamic shared memory has no size.
+    pub fn shared_type(&self, symbol: &str, name: &str, bytes: u64) -> Option<Arc<Shape>> {
+        let known = self.shared_types.get(name)?.iter();
+        let mut fitting = known.filter(|(_, shape)| shape.bytes().is_none_or(|own| u64::from(own) == bytes));
+        let own = fitting.clone().find(|(function, _)| symbol.contains(function.trim_start_matches("_Z")));
+        own.or_else(|| fitting.next()).map(|(_, shape)| shape.clone())
+    }
+
+    fn read_units(&mut self, sections: &Sections, is_watched: bool) -> gimli::Result<()> {
         let mut units = gimli::DebugInfo::new(&sections.entries, LittleEndian).units();
         while let Some(header) = units.next()? {
             let abbreviations =
@@ -92,6 +106,10 @@ impl DebugInfo {
                         self.add_variable(entry, enclosing.last(), sections, &mut types, header.encoding());
                     }
                     _ => {}
+                }
+                if let Some((_, symbol)) = enclosing.last().filter(|_| is_watched) {
+                    let scopes = &mut self.functions.entry(symbol.clone()).or_default().scopes;
+                    scopes.read(entry, sections, &mut types, header.encoding());
                 }
             }
         }
@@ -124,7 +142,12 @@ impl DebugInfo {
             });
         }
         let Some(name) = name else { return };
-        for home in sections.homes(entry, encoding) {
+        if let (Some(shared), Some((_, function))) = (name.strip_prefix(SHARED_TYPE_PREFIX), function) {
+            let shape = ty.and_then(|ty| types.shape(types.pointee(ty)??));
+            let known = self.shared_types.entry(shared.to_owned()).or_default();
+            return known.extend(shape.map(|shape| (function.clone(), shape)));
+        }
+        for (_, home) in sections.homes(entry, encoding) {
             match (home, &mut info) {
                 (Home::Symbol(symbol), _) => {
                     // clang writes `kernel.tile` here for what its code calls `kernel_$_tile`.
@@ -159,9 +182,16 @@ impl DebugInfo {
 }
 
 impl<'a> Sections<'a> {
-    fn homes(&self, entry: &Entry, encoding: gimli::Encoding) -> Vec<Home<'a>> {
+    pub(super) fn symbol(&self, number: u64) -> Option<&'a str> {
+        self.symbols.get(usize::try_from(number).ok()?.checked_sub(1)?).copied()
+    }
+
+    /// Each between two labels, or else throughout.
+    pub(super) fn homes(&self, entry: &Entry, encoding: gimli::Encoding) -> Vec<(Option<[String; 2]>, Home)> {
         match entry.attr_value(gimli::DW_AT_location) {
-            Some(AttributeValue::Exprloc(expression)) => self.home(expression.0).into_iter().collect(),
+            Some(AttributeValue::Exprloc(expression)) => {
+                self.home(expression.0).map(|home| (None, home)).into_iter().collect()
+            }
             Some(AttributeValue::LocationListsRef(offset)) => {
                 let lists = gimli::LocationLists::new(
                     gimli::DebugLoc::new(&self.locations, LittleEndian),
@@ -169,27 +199,31 @@ impl<'a> Sections<'a> {
                 );
                 let Ok(mut list) = lists.raw_locations(offset, encoding) else { return Vec::new() };
                 let expressions = std::iter::from_fn(|| match list.next() {
-                    Ok(Some(gimli::RawLocListEntry::AddressOrOffsetPair { data, .. })) => Some(data.0),
+                    Ok(Some(gimli::RawLocListEntry::AddressOrOffsetPair { begin, end, data })) => Some((
+                        [begin, end].map(|label| self.symbol(label).unwrap_or_default().to_owned()),
+                        data.0,
+                    )),
                     _ => None,
                 });
-                expressions.filter_map(|expression| self.home(expression)).collect()
+                expressions
+                    .filter_map(|(labels, expression)| Some((Some(labels), self.home(expression)?)))
+                    .collect()
             }
             _ => Vec::new(),
         }
     }
 
     /// gimli's own reader of expressions refuses PTX's register numbers, which spell their names.
-    fn home(&self, mut expression: Reader) -> Option<Home<'a>> {
+    fn home(&self, mut expression: Reader) -> Option<Home> {
         match gimli::DwOp(expression.read_u8().ok()?) {
             gimli::DW_OP_regx => {
                 let letters = expression.read_uleb128().ok()?.to_be_bytes();
                 Some(Home::Register(String::from_utf8_lossy(&letters).trim_start_matches('\0').to_owned()))
             }
             gimli::DW_OP_addr => {
-                let symbol =
-                    *self.symbols.get(usize::try_from(expression.read_u64().ok()?).ok()?.checked_sub(1)?)?;
+                let symbol = self.symbol(expression.read_u64().ok()?)?;
                 if !symbol.starts_with("__local_depot") {
-                    return Some(Home::Symbol(symbol));
+                    return Some(Home::Symbol(symbol.to_owned()));
                 }
                 let has_offset = expression.read_u8() == Ok(gimli::DW_OP_plus_uconst.0);
                 let offset = if has_offset { expression.read_uleb128_u32().ok()? } else { 0 };

@@ -7,7 +7,7 @@ use gimli::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Field, Shape};
+use crate::ir::{Field, Scalar, ScalarKind, Shape};
 
 pub type Reader<'a> = EndianSlice<'a, LittleEndian>;
 pub type Entry<'a> = gimli::DebuggingInformationEntry<Reader<'a>>;
@@ -29,6 +29,17 @@ fn is_alias(entry: &Entry) -> bool {
             | gimli::DW_TAG_volatile_type
             | gimli::DW_TAG_restrict_type
     )
+}
+
+fn kind_of(entry: &Entry) -> ScalarKind {
+    match entry.attr_value(gimli::DW_AT_encoding) {
+        Some(AttributeValue::Encoding(gimli::DW_ATE_float)) => ScalarKind::Float,
+        Some(AttributeValue::Encoding(gimli::DW_ATE_boolean)) => ScalarKind::Truth,
+        Some(AttributeValue::Encoding(gimli::DW_ATE_unsigned | gimli::DW_ATE_unsigned_char)) => {
+            ScalarKind::Unsigned
+        }
+        _ => ScalarKind::Signed,
+    }
 }
 
 impl<'a> Types<'a> {
@@ -136,10 +147,14 @@ impl<'a> Types<'a> {
         let bytes = self.number(&entry, gimli::DW_AT_byte_size);
         Some(Arc::new(match entry.tag() {
             _ if is_alias(&entry) => return self.shape(self.type_of(&entry)?),
-            gimli::DW_TAG_base_type | gimli::DW_TAG_enumeration_type => Shape::Scalar { bytes: bytes? },
+            gimli::DW_TAG_base_type | gimli::DW_TAG_enumeration_type => {
+                Shape::Scalar(Scalar { kind: kind_of(&entry), bytes: bytes? })
+            }
             gimli::DW_TAG_pointer_type
             | gimli::DW_TAG_reference_type
-            | gimli::DW_TAG_rvalue_reference_type => Shape::Scalar { bytes: 8 },
+            | gimli::DW_TAG_rvalue_reference_type => {
+                Shape::Scalar(Scalar { kind: ScalarKind::Pointer, bytes: 8 })
+            }
             gimli::DW_TAG_array_type => {
                 let mut shape = self.shape(self.type_of(&entry)?)?;
                 for range in self.children(offset).iter().take(MAX_DEPTH as usize).rev() {

@@ -44,6 +44,7 @@ pub struct Source {
 #[derive(Default)]
 pub struct Linked {
     pub is_opencl: bool,
+    pub is_watched: bool,
     sources: Vec<Source>,
     /// Each function's unit and its stretch of that text.
     functions: Vec<(usize, Range<usize>)>,
@@ -53,14 +54,14 @@ pub struct Linked {
     variables: Vec<(Space, Vec<Symbol>)>,
 }
 
-pub fn link(texts: &[&str]) -> Result<Parts, PtxError> {
+pub fn link(texts: &[&str], is_watched: bool) -> Result<Parts, PtxError> {
     let units: Vec<Unit> = texts.iter().map(|text| unit::parse(text)).collect::<Result<_, _>>()?;
     let (mut linked, mut files, mut kernels, mut declared) =
-        (Linked::default(), Vec::new(), Vec::new(), Vec::new());
+        (Linked { is_watched, ..Linked::default() }, Vec::new(), Vec::new(), Vec::new());
     for (index, (unit, text)) in units.iter().zip(texts).enumerate() {
         let source = Source {
             text: (*text).to_owned(),
-            debug: DebugInfo::read(text, unit),
+            debug: DebugInfo::read(text, unit, is_watched),
             files: student_files(unit, &mut files),
         };
         let first_function = linked.functions.len();
@@ -213,12 +214,18 @@ impl Linked {
         }
         self.variables.push((space, named));
 
-        let described = self.sources[unit].debug.variables.get(declaration.name);
+        let debug = &self.sources[unit].debug;
+        let described = debug.variables.get(declaration.name);
+        let stand_in = |name: String| {
+            debug
+                .shared_type(declaration.name, &name, declaration.bytes())
+                .filter(|_| declaration.is("shared"))
+        };
         let unqualified = || plain_name(declaration.name).rsplit("::").next().unwrap_or_default().to_owned();
         Variable {
             symbol: declaration.name.to_owned(),
             name: described.map_or_else(unqualified, |(name, _)| name.clone()),
-            shape: described.and_then(|(_, shape)| shape.clone()),
+            shape: described.map_or_else(|| stand_in(unqualified()), |(_, shape)| shape.clone()),
             space,
             bytes: declaration.bytes(),
             align: declaration.align,
@@ -260,7 +267,14 @@ impl Linked {
 impl Bodies for Linked {
     fn function(&self, id: FunctionId) -> Function {
         let (unit, span) = &self.functions[id.0 as usize];
-        lower::function(self, &self.sources[*unit], id, span.start)
+        Function {
+            is_watched: self.is_watched,
+            ..lower::function(self, &self.sources[*unit], id, span.start)
+        }
+    }
+
+    fn watched(&self) -> Option<Parts> {
+        link(&self.sources.iter().map(|source| source.text.as_str()).collect::<Vec<_>>(), true).ok()
     }
 
     fn shared_variables(&self, kernel: FunctionId) -> Vec<VariableId> {

@@ -1,6 +1,7 @@
 //! Loads PTX, as nvcc, NVRTC and clang write it.
 
 mod debug_info;
+mod debug_scopes;
 mod debug_types;
 mod lexer;
 mod link;
@@ -12,6 +13,9 @@ use crate::Module;
 
 /// Files under this folder, or with a relative path, are the student's. All others are libraries.
 pub const SOURCE_DIR: &str = "/src";
+
+/// Where a compiler does not describe a shared variable `x`, a pointer named so and then `x` may stand in.
+pub const SHARED_TYPE_PREFIX: &str = "__type_of_shared_";
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the simulator cannot read this PTX: {0}")]
@@ -26,6 +30,6 @@ impl Module {
 
     /// Links units of relocatable device code.
     pub fn link_ptx(units: &[&str]) -> Result<Self, PtxError> {
-        link::link(units).map(Self::new)
+        link::link(units, false).map(Self::new)
     }
 }

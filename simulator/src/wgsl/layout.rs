@@ -10,7 +10,7 @@ use naga::{ArraySize, Expression, Handle, Scalar, ScalarKind, Span, TypeInner};
 use rustc_hash::FxHashMap;
 
 use super::source::{Checked, refuse};
-use crate::ir::{Field, Shape};
+use crate::ir::{self, Field, Shape};
 
 pub struct Layout {
     /// With one element, where the length is the buffer's.
@@ -49,7 +49,13 @@ impl Layout {
     fn scalar(scalar: Scalar, is_atomic: bool) -> Self {
         // naga gives a `bool` one byte, and WGSL four.
         let bytes = if scalar.kind == ScalarKind::Bool { 4 } else { scalar.width.into() };
-        let shape = Arc::new(Shape::Scalar { bytes });
+        let kind = match scalar.kind {
+            ScalarKind::Float | ScalarKind::AbstractFloat => ir::ScalarKind::Float,
+            ScalarKind::Sint | ScalarKind::AbstractInt => ir::ScalarKind::Signed,
+            ScalarKind::Uint => ir::ScalarKind::Unsigned,
+            ScalarKind::Bool => ir::ScalarKind::Truth,
+        };
+        let shape = Arc::new(Shape::Scalar(ir::Scalar { kind, bytes }));
         Self { bytes, align: bytes, scalars: 1, parts: Parts::Scalar { is_atomic }, shape }
     }
 

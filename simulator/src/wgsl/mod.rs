@@ -32,7 +32,7 @@ impl Module {
         let text = source.strip_prefix('\u{feff}').unwrap_or(source);
         guard::check_length(text).map_err(|message| vec![Diagnostic::error(message)])?;
         let source = Source::new(text);
-        load(&source).map_err(|problem| vec![source.diagnostic(problem)])
+        load(&source, false).map(Module::new).map_err(|problem| vec![source.diagnostic(problem)])
     }
 }
 
@@ -43,6 +43,8 @@ struct Shader<'a> {
     info: &'a ModuleInfo,
     /// One for each function, entry points aside.
     usages: Vec<Usage>,
+    /// The source's tokens, in a build for the debugger.
+    watched: Option<&'a [tokens::Token<'a>]>,
 }
 
 /// A function or an entry point.
@@ -70,7 +72,7 @@ impl<'a> Routine<'a> {
     }
 }
 
-fn load(source: &Source) -> Checked<Module> {
+fn load(source: &Source, is_watched: bool) -> Checked<Parts> {
     let tokens = tokens::split(source.text);
     guard::check(&tokens)?;
     let dialect = Dialect::new(source.text, &tokens)?;
@@ -78,7 +80,8 @@ fn load(source: &Source) -> Checked<Module> {
         .map_err(|error| wording::parse_error(source, &tokens, &error))?;
     precedence::check(source.text, &tokens)?;
     let info = validate::validate(source, &module)?;
-    let mut shader = Shader { source, module: &module, info: &info, usages: Vec::new() };
+    let watched = is_watched.then_some(&tokens[..]);
+    let mut shader = Shader { source, module: &module, info: &info, usages: Vec::new(), watched };
     for (_, function) in module.functions.iter() {
         let usage = Usage::new(&module, function, &shader.usages)?;
         shader.usages.push(usage);
@@ -88,34 +91,41 @@ fn load(source: &Source) -> Checked<Module> {
     let layouts = Layouts::new(&module, &info);
     let mut program = lower::Program::default();
     let mut kernels = Vec::new();
-    let mut entries = Entries(Vec::new());
+    let mut entries = Entries { functions: Vec::new(), source: source.text.to_owned() };
     for (index, entry) in module.entry_points.iter().enumerate() {
         if entry.stage == ShaderStage::Compute {
             let span = tokens::function_name(&tokens, &entry.name);
             let interface = interface::Interface::new(&shader, &layouts, index, span)?;
-            entries.0.push(lower::entry_point(&shader, &layouts, &interface, &mut program)?);
+            entries.functions.push(lower::entry_point(&shader, &layouts, &interface, &mut program)?);
             kernels.push(interface.into_kernel(&shader, FunctionId(kernels.len() as u32)));
         }
     }
-    Ok(Module::new(Parts {
+    Ok(Parts {
         language: Language::Wgsl,
         files: Vec::new(),
         function_count: kernels.len(),
         kernels,
         variables: program.variables,
         bodies: Box::new(entries),
-    }))
+    })
 }
 
-/// Each entry point, with its calls inlined, and its workgroup variables.
-struct Entries(Vec<(Function, Vec<VariableId>)>);
+struct Entries {
+    /// Each entry point, with its calls inlined, and its workgroup variables.
+    functions: Vec<(Function, Vec<VariableId>)>,
+    source: String,
+}
 
 impl Bodies for Entries {
     fn function(&self, id: FunctionId) -> Function {
-        self.0[id.0 as usize].0.clone()
+        self.functions[id.0 as usize].0.clone()
+    }
+
+    fn watched(&self) -> Option<Parts> {
+        load(&Source::new(&self.source), true).ok()
     }
 
     fn shared_variables(&self, kernel: FunctionId) -> Vec<VariableId> {
-        self.0[kernel.0 as usize].1.clone()
+        self.functions[kernel.0 as usize].1.clone()
     }
 }

@@ -62,7 +62,19 @@ impl Executor<'_, '_> {
             place: self.place(),
             other_line: conflict.earlier.line(),
         };
+        if self.machine.log.probe.is_some()
+            && let Author::Block(block) = self.author_of(request, conflict)
+        {
+            let position = request.position(first_lane(conflict.lanes)) + conflict.skip;
+            self.probe_rival((block, conflict.earlier.thread()), request, position);
+        }
         self.report(fault, conflict.lanes, |this| this.word_race(request, piece_bytes, touch, conflict));
+    }
+
+    fn author_of(&self, request: &Request, conflict: &Conflict) -> Author<'_> {
+        let races = &self.machine.checks.as_ref().expect("only the check pass finds races").races;
+        let is_shared = matches!(request.extent.area, Area::Shared(_));
+        View::new(&races.grid, &self.block.order.times, is_shared).author(conflict.earlier)
     }
 
     fn word_race(&self, request: &Request, piece_bytes: u32, touch: Touch, conflict: &Conflict) -> Wording {
@@ -75,8 +87,7 @@ impl Executor<'_, '_> {
             format!("{access} while {who} {} it{}.", earlier.touch().verb(), on_line(earlier.line()))
         };
 
-        let races = &machine.checks.as_ref().expect("only the check pass finds races").races;
-        let block = match View::new(&races.grid, &self.block.order.times, is_shared).author(earlier) {
+        let block = match self.author_of(request, conflict) {
             Author::Block(block) => block,
             Author::Kernel(name) => {
                 let message = other(format!("the kernel `{name}`, in another stream,"));

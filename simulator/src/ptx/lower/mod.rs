@@ -8,6 +8,7 @@ mod operands;
 mod slots;
 mod sync;
 mod texture;
+mod watch;
 mod wmma;
 
 use calls::ParamVariable;
@@ -66,6 +67,7 @@ struct Lowering<'a> {
     inlined_at: FxHashMap<Location, Option<Place>>,
     returned: Vec<Word>,
     carry: Reg,
+    watch: Option<watch::Watch<'a>>,
 }
 
 /// An opcode's modifiers, which an instruction's lowering takes one by one. One that is left over
@@ -131,6 +133,7 @@ fn try_function(
         slots: FxHashMap::default(),
         inlined_at: FxHashMap::default(),
         returned: Vec::new(),
+        watch: None,
     };
     lowering.declare_signature(&header, &statements)?;
     if linked.is_opencl {
@@ -141,7 +144,11 @@ fn try_function(
             lowering.branch_targets.insert(name, targets);
         }
     }
+    if linked.is_watched {
+        lowering.begin_watch();
+    }
     for statement in &statements {
+        lowering.watch_before(statement);
         match statement {
             Statement::Open => {
                 lowering.scopes.push(Scope { labels: labels.next().unwrap_or_default(), ..Scope::default() })
@@ -158,6 +165,7 @@ fn try_function(
             Statement::BranchTargets(..) => {}
             Statement::Instruction(instruction) => lowering.instruction(instruction),
         }
+        lowering.watch_after(statement);
     }
     lowering.ir.leave(Exit::Return(lowering.returned));
     Ok(lowering.ir.finish())

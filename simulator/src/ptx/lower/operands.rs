@@ -39,7 +39,7 @@ impl<'a> Lowering<'a> {
             .is_some_and(|declared| declared.is("pred"))
     }
 
-    fn register(&mut self, name: &'a str) -> Option<Register> {
+    pub(super) fn register(&mut self, name: &'a str) -> Option<Register> {
         self.scopes.iter_mut().rev().find_map(|scope| {
             if let Some(&register) = scope.registers.get(name) {
                 return Some(register);

@@ -17,7 +17,7 @@ struct Uses {
     escapes: Vec<i64>,
 }
 
-fn depot_offset(operand: &Operand) -> Option<i64> {
+pub(super) fn depot_offset(operand: &Operand) -> Option<i64> {
     let Operand::Address(parts) = operand else { return None };
     let &[Operand::Name("%SP", offset)] = &parts[..] else { return None };
     Some(offset)
@@ -82,7 +82,7 @@ impl Lowering<'_> {
         }
         for (range, _) in groups.into_iter().filter(|&(_, are_plain)| are_plain) {
             let variable = holder(range.start).map(|(_, local)| local);
-            if variable.is_some_and(|local| !matches!(local.shape.as_deref(), Some(Shape::Scalar { .. }))) {
+            if variable.is_some_and(|local| !matches!(local.shape.as_deref(), Some(Shape::Scalar(_)))) {
                 continue;
             }
             let slot = Register {

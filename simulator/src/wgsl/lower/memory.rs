@@ -4,7 +4,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Lowering, Words};
-use crate::ir::{Access, Comparison, Exit, Op, Opcode, Order, Reg, Shape, Space, Value, Word};
+use crate::ir::{
+    Access, Comparison, Exit, Op, Opcode, Order, Reg, Scalar, ScalarKind, Shape, Space, Value, Word,
+};
 use crate::wgsl::layout::{Layout, Parts, round_up};
 use crate::wgsl::source::{Checked, refuse};
 
@@ -237,7 +239,7 @@ impl Lowering<'_> {
     pub fn index_value(&mut self, table: Table, index: Word, signed: bool) -> Checked<Vec<Word>> {
         let (bytes, length) = (4 * table.words.len() as u32, table.length);
         let stride = bytes / length;
-        let element = Arc::new(Shape::Scalar { bytes: stride });
+        let element = Arc::new(Shape::Scalar(Scalar { kind: ScalarKind::Unsigned, bytes: stride }));
         let shape = Arc::new(Shape::Array { element, stride, length: Some(length) });
         let at = |offset: u32, constant| Access { offset: offset as i32, constant, ..Access::WORDS };
         let bits = |word: &Word| match word {

@@ -10,6 +10,7 @@ mod math;
 mod memory;
 mod statement;
 mod subgroup;
+mod watch;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -58,6 +59,7 @@ struct Frame<'a> {
     items: Vec<Option<Item>>,
     /// Where a `return` puts its value and goes. An entry point has none.
     exit: Option<(Vec<Reg>, BlockId)>,
+    watch: Option<watch::Watch>,
 }
 
 struct Lowering<'a> {
@@ -116,7 +118,7 @@ pub fn entry_point<'a>(
         lowering.frame.arguments.push(Item::Value(words.into()));
     }
     lowering.body(&interface.usage)?;
-    Ok((lowering.builder.finish(), shared))
+    Ok((Function { is_watched: shader.watched.is_some(), ..lowering.builder.finish() }, shared))
 }
 
 impl<'a> Frame<'a> {
@@ -127,6 +129,7 @@ impl<'a> Frame<'a> {
             locals: Vec::new(),
             items: vec![None; routine.function.expressions.len()],
             exit,
+            watch: None,
         }
     }
 }
@@ -255,6 +258,7 @@ impl Lowering<'_> {
             let pointer = self.declare(key, &local.name, layout, is_indexed, initial)?;
             self.frame.locals.push(pointer);
         }
+        self.begin_watch();
         self.block(&function.body, statement::Targets::default())
     }
 

@@ -23,7 +23,10 @@ impl Lowering<'_> {
             block.span_iter().try_for_each(|(statement, &span)| {
                 this.locate(span);
                 this.spend(1)?;
-                this.statement(statement, targets)
+                this.watch_before(span);
+                this.statement(statement, targets)?;
+                this.watch_after(statement);
+                Ok(())
             })
         })
     }
