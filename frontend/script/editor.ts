@@ -4,6 +4,7 @@ import { editor, KeyCode, KeyMod, MarkerSeverity, Range } from "monaco-editor/ed
 
 import "./features.ts";
 import { registerGrammars } from "./grammars.ts";
+import { Gutter } from "./gutter.ts";
 import { registerHelp } from "./help/providers.ts";
 import { followPageTheme } from "./themes.ts";
 
@@ -53,6 +54,7 @@ function markedRange(model: editor.ITextModel, { line, columns }: Mark): Range {
 }
 
 export class Editor {
+  readonly gutter: Gutter;
   readonly #view: editor.IStandaloneCodeEditor;
   readonly #highlights: editor.IEditorDecorationsCollection;
   readonly #tints: editor.IEditorDecorationsCollection;
@@ -82,6 +84,7 @@ export class Editor {
       // Enter starts a line, even while a word is on offer.
       acceptSuggestionOnEnter: "off",
     });
+    this.gutter = new Gutter(this.#view);
     this.#highlights = this.#view.createDecorationsCollection();
     this.#tints = this.#view.createDecorationsCollection();
     this.#view.onDidChangeModelContent(() => {

@@ -90,6 +90,10 @@ impl Tabs {
             _ => return,
         }];
         event.prevent_default();
+        self.open_with_focus(name);
+    }
+
+    pub fn open_with_focus(self, name: &'static str) {
         self.open(name);
         if let Some(button) = document().get_element_by_id(&id_of(name)) {
             _ = button.unchecked_ref::<web_sys::HtmlElement>().focus();

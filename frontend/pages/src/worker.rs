@@ -89,7 +89,7 @@ fn time_limit(request: &WorkerRequest) -> u32 {
         WorkerRequest::StartApplication { .. } => 600,
         WorkerRequest::ContinueApplication(_) => 60,
         WorkerRequest::FindWebGpu | WorkerRequest::CheckWgsl { .. } => 10,
-        WorkerRequest::Sweep { .. } => 120,
+        WorkerRequest::Inspect { .. } | WorkerRequest::Sweep { .. } => 120,
         WorkerRequest::Confirm { .. } | WorkerRequest::Play { device: DeviceChoice::Gpu, .. } => 30,
         WorkerRequest::Standalone { .. } => 120,
         WorkerRequest::Prepare(_) | WorkerRequest::Simulate { .. } | WorkerRequest::Play { .. } => 120,

@@ -16,6 +16,8 @@ const LOADERS: Record<string, Loader> = {
   timeline: () => import("./timeline.ts"),
   equivalents: () => import("./equivalents.ts"),
   picture: () => import("./picture.ts"),
+  lanes: () => import("./lanes.ts"),
+  roofline: () => import("./roofline.ts"),
 };
 
 export async function mountChart(name: string, parent: HTMLElement, tell: Tell): Promise<Chart> {

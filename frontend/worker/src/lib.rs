@@ -3,6 +3,7 @@
 
 mod application;
 mod exercises;
+mod inspect;
 mod play;
 mod sweeps;
 mod webgpu;
@@ -42,6 +43,9 @@ pub async fn answer(request: String) -> Result<String, JsError> {
         }
         WorkerRequest::FindWebGpu => {
             webgpu::open().await.map_or_else(WorkerReply::NoWebGpu, |gpu| WorkerReply::WebGpu(gpu.info()))
+        }
+        WorkerRequest::Inspect { key, specimen, question } => {
+            WorkerReply::Inspected(inspect::answer(key, specimen.map(|boxed| *boxed), &question))
         }
         WorkerRequest::CheckWgsl { source } => {
             WorkerReply::Checked(Module::from_wgsl(&source).err().unwrap_or_default())

@@ -13,6 +13,7 @@ import { launchOptions } from "../support/chromium.ts";
 import { BINARY, startServer } from "../support/server.ts";
 import { timeRun } from "../support/timing.ts";
 import { Workbench } from "../support/workbench.ts";
+import { printDebuggerSteps } from "./debugger.ts";
 import { printTimelineFigures } from "./timeline.ts";
 
 const RUNS = 21;
@@ -100,6 +101,7 @@ try {
     const median = await commandLineMedian(language);
     console.log(`${`Baseline: warpschool check, ${language}`.padEnd(36)}${median.toFixed(0).padStart(5)} ms`);
   }
+  await printDebuggerSteps(server.address);
 
   const files = new Map([...downloads].sort(([, a], [, b]) => b - a));
   const total = [...files.values()].reduce((sum, bytes) => sum + bytes);

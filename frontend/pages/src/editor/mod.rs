@@ -1,5 +1,6 @@
 //! The code editor. The page owns the text, so Run and drafts work before Monaco has loaded.
 
+mod gutter;
 mod marks;
 mod monaco;
 
@@ -10,6 +11,7 @@ use warpschool_api::{Language, WorkerReply, WorkerRequest, refuse_long_source};
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen_futures::spawn_local;
 
+pub use self::gutter::{Heat, Position};
 use self::marks::Mark;
 use self::monaco::Monaco;
 use crate::runner::Runner;

@@ -1,4 +1,4 @@
-//! Bindings to script/editor.ts, where each call is described.
+//! Bindings to script/editor.ts and script/gutter.ts, where each call is described.
 
 use wasm_bindgen::prelude::*;
 
@@ -29,4 +29,21 @@ extern "C" {
 
     #[wasm_bindgen(method)]
     pub fn dispose(this: &Monaco);
+
+    pub type Gutter;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn gutter(this: &Monaco) -> Gutter;
+
+    #[wasm_bindgen(method, js_name = offerBreakpoints)]
+    pub fn offer_breakpoints(this: &Gutter, listener: JsValue);
+
+    #[wasm_bindgen(method, js_name = toggleBreakpoint)]
+    pub fn toggle_breakpoint(this: &Gutter, line: u32);
+
+    #[wasm_bindgen(method)]
+    pub fn point(this: &Gutter, json: &str);
+
+    #[wasm_bindgen(method)]
+    pub fn heat(this: &Gutter, json: &str);
 }

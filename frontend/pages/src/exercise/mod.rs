@@ -13,8 +13,11 @@ use warpschool_api::{Catalogue, ExerciseView, Language};
 
 use self::application::Application;
 pub use self::draft::Draft;
+pub use self::judging::compile;
 use self::lesson::Lesson;
+use crate::debugger::Debugger;
 use crate::editor::Editor;
+use crate::inspect::Bench;
 use crate::pictures::CaseGallery;
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
@@ -22,7 +25,7 @@ use crate::storage::{self, Key};
 use crate::tabs::{Tab, Tabs};
 use crate::tools::{Subject, Tools};
 use crate::widgets::{icon, language_switch, loaded, set_title};
-use crate::{report, scaling, server, timeline};
+use crate::{profile, report, scaling, server, timeline};
 
 #[component]
 pub fn ExercisePage() -> impl IntoView {
@@ -45,6 +48,7 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     let lesson = Lesson::new(exercise.clone(), catalogue, language);
     let editor = Editor::new(draft.document);
     editor.underline_problems(runner);
+    let bench = Bench::new(Some(&exercise), language, editor, runner, tabs);
 
     let (has_pictures, application) =
         (exercise.has_pictures, Application::new(&exercise, draft, language, runner));
@@ -84,6 +88,8 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     };
     let views = vec![
         Tab::new(Tabs::RESULT, move || (move || runner.outcome.get().map(details)).into_any()),
+        Debugger::tab(bench),
+        profile::tab(bench, links),
         Tab::new(CaseGallery::TAB, move || judge.gallery.view()).offered_when(move || has_pictures),
         Tab::new(Application::TAB, move || application.map(|it| it.view(links)).into_any())
             .offered_when(move || application.is_some()),

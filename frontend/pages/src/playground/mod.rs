@@ -13,7 +13,9 @@ use warpschool_api::{BufferView, DeviceChoice, DeviceInfo, Language};
 
 pub use self::project::{File, Project, Workspace};
 use self::running::Session;
+use crate::debugger::Debugger;
 use crate::editor::{Editor, Place};
+use crate::inspect::Bench;
 use crate::report::{self, Links};
 use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
@@ -57,8 +59,11 @@ pub fn PlaygroundPage() -> impl IntoView {
         editor.go_to(&place);
     });
     let (tabs, links) = (Tabs::new(), Links { go_to, names_files: true });
+    let bench = Bench::new(None, language, editor, runner, tabs);
     let views = vec![
         Tab::new(Tabs::RESULT, move || results(session, links)),
+        Debugger::tab(bench),
+        crate::profile::tab(bench, links),
         crate::timeline::tab(runner, links).offered_when(move || language.get() == Language::Cuda),
         Tab::new("PTX", move || ptx::view(session, workspace, editor))
             .offered_when(move || language.get() != Language::Wgsl),

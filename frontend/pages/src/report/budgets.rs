@@ -12,14 +12,17 @@ pub fn view(budgets: &[BudgetReport], links: Links) -> Option<AnyView> {
     (!items.is_empty()).then(|| section("Budgets", view! { <ul class="rows">{items}</ul> }.into_any()))
 }
 
-fn budget(budget: &BudgetReport, links: Links) -> AnyView {
-    let (tone, word) = if budget.met { ("passed", "met") } else { ("failed", "missed") };
-    let limit = match (budget.at_least.map(rounded), budget.at_most.map(rounded)) {
+pub fn limit(budget: &BudgetReport) -> String {
+    match (budget.at_least.map(rounded), budget.at_most.map(rounded)) {
         (Some(least), Some(most)) if least == most => format!("exactly {most}"),
         (Some(least), Some(most)) => format!("from {least} to {most}"),
         (Some(least), None) => format!("at least {least}"),
         (None, most) => most.map(|most| format!("at most {most}")).unwrap_or_default(),
-    };
+    }
+}
+
+fn budget(budget: &BudgetReport, links: Links) -> AnyView {
+    let (tone, word) = if budget.met { ("passed", "met") } else { ("failed", "missed") };
     let explanation = (!budget.met).then(|| {
         view! {
             <div class="row-body">
@@ -35,7 +38,7 @@ fn budget(budget: &BudgetReport, links: Links) -> AnyView {
                 <strong>{budget.name.clone()}</strong>
                 <span class="spacer"></span>
                 <span class="code">{rounded(budget.value)}</span>
-                <span class="muted">{limit}</span>
+                <span class="muted">{limit(budget)}</span>
                 <span class="word">{word}</span>
             </div>
             {explanation}

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use warpschool_api::{CaseReport, CaseStatus, Mismatch, Report};
 
 use super::{element_map, section};
+use crate::debugger::writer_finder;
 use crate::widgets::{grouped, icon, prose};
 
 pub fn view(report: &Report) -> Option<AnyView> {
@@ -39,7 +40,7 @@ fn case(case: &CaseReport, is_open: bool) -> AnyView {
             <details open=is_open>
                 <summary class="row">{heading}</summary>
                 <div class="row-body">
-                    {case.mismatches.iter().map(mismatch).collect_view()}
+                    {case.mismatches.iter().map(|each| mismatch(&case.name, each)).collect_view()}
                     {case.message.as_deref().map(|message| view! { <p>{prose(message)}</p> })}
                 </div>
             </details>
@@ -48,7 +49,7 @@ fn case(case: &CaseReport, is_open: bool) -> AnyView {
     .into_any()
 }
 
-fn mismatch(mismatch: &Mismatch) -> AnyView {
+fn mismatch(case: &str, mismatch: &Mismatch) -> AnyView {
     let mut first = format!("{}[{}]", mismatch.buffer, mismatch.first_index);
     if let [row, column] = mismatch.first_position()[..] {
         first += &format!(" (row {row}, column {column})");
@@ -64,6 +65,14 @@ fn mismatch(mismatch: &Mismatch) -> AnyView {
         ("Wrong", format!("{} of {}", grouped(mismatch.wrong), grouped(mismatch.elements()))),
     ];
     let facts = facts.map(|(term, value)| view! { <div><dt>{term}</dt><dd>{value}</dd></div> });
-    let picture = (mismatch.elements() > 1).then(|| element_map::view(mismatch));
-    view! { <dl class="facts code">{facts}</dl>{picture} }.into_any()
+    let (case, mismatch) = (case.to_owned(), mismatch.clone());
+    let elements = move || {
+        let (find_writer, first) = (writer_finder(&case, &mismatch.buffer), mismatch.first_index);
+        let button = find_writer.clone().map(|find| {
+            let label = format!("Who wrote {}[{first}]?", mismatch.buffer);
+            view! { <p><button class="link" on:click=move |_| find(first)>{label}</button></p> }
+        });
+        (button, (mismatch.elements() > 1).then(|| element_map::view(&mismatch, find_writer)))
+    };
+    view! { <dl class="facts code">{facts}</dl>{elements} }.into_any()
 }

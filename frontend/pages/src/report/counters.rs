@@ -1,9 +1,7 @@
 //! What the code cost, as the simulator counted it.
 
-use std::collections::BTreeMap;
-
 use leptos::prelude::*;
-use warpschool_api::{Counters, LaunchReport, Report};
+use warpschool_api::{Counters, LaunchReport, Profile, Report};
 
 use super::{Links, line_link, rounded, section};
 use crate::widgets::{grouped, table};
@@ -14,7 +12,7 @@ const LISTED_LAUNCHES: usize = 32;
 /// A heading, and the figure below it.
 type Column = (&'static str, fn(&Counters) -> u64);
 
-const COLUMNS: [Column; 7] = [
+pub const COLUMNS: [Column; 7] = [
     ("Warp instructions", |counters| counters.warp_instructions),
     ("Load sectors", |counters| counters.global_load_sectors),
     ("Store sectors", |counters| counters.global_store_sectors),
@@ -25,26 +23,21 @@ const COLUMNS: [Column; 7] = [
 ];
 
 pub fn view(report: &Report, is_wgsl: bool, links: Links) -> Option<AnyView> {
+    let Profile { total, lines, buffers } = Profile::of(&report.launches);
     let featured = report.cases.iter().find(|case| Some(&case.name) == report.featured_case.as_ref());
     let total = match (featured, &report.program) {
         (Some(case), _) => case.counters.clone(),
         (None, Some(program)) => program.counters.clone(),
-        (None, None) => sums(report.launches.iter().map(|launch| ((), &launch.counters))).remove(&())?,
+        (None, None) => total,
     };
     if total.warp_instructions == 0 {
         return None;
     }
-    let case = featured.map(|case| format!(" in the case “{}”", case.name)).unwrap_or_default();
-    let build = if is_wgsl { "as written, with no optimiser" } else { "from the optimised build" };
-
-    let lines = report.launches.iter().flat_map(|launch| &launch.lines);
-    let lines = sums(lines.map(|line| ((line.file.as_deref(), line.line), &line.counters)));
-    let lines = lines.into_iter().map(|((file, line), counters)| (line_link(file, line, links), counters));
-    let buffers = report.launches.iter().flat_map(|launch| &launch.buffers);
-    let buffers = sums(buffers.map(|buffer| (&buffer.name, &buffer.counters)));
-    let buffers = buffers.into_iter().map(|(name, counters)| (code(name), counters));
+    let lines =
+        lines.into_iter().map(|each| (line_link(each.file.as_deref(), each.line, links), each.counters));
+    let buffers = buffers.into_iter().map(|each| (code(&each.name), each.counters));
     let body = view! {
-        <p class="muted">{format!("Counted by the simulator{case}, {build}.")}</p>
+        <p class="muted">{how_counted(report.featured_case.as_deref(), is_wgsl)}</p>
         <dl class="facts tiles">{tiles(&total)}</dl>
         {breakdown("By line", "Line", lines.collect())}
         {breakdown("By buffer", "Buffer", buffers.collect())}
@@ -53,12 +46,10 @@ pub fn view(report: &Report, is_wgsl: bool, links: Links) -> Option<AnyView> {
     Some(section("Counters", body.into_any()))
 }
 
-fn sums<'a, K: Ord>(parts: impl Iterator<Item = (K, &'a Counters)>) -> BTreeMap<K, Counters> {
-    let mut sums = BTreeMap::<K, Counters>::new();
-    for (key, counters) in parts {
-        *sums.entry(key).or_default() += counters;
-    }
-    sums
+pub fn how_counted(case: Option<&str>, is_wgsl: bool) -> String {
+    let case = case.map(|case| format!(" in the case “{case}”")).unwrap_or_default();
+    let build = if is_wgsl { "as written, with no optimiser" } else { "from the optimised build" };
+    format!("Counted by the simulator{case}, {build}.")
 }
 
 fn code(text: &str) -> AnyView {

@@ -4,14 +4,15 @@ use std::fmt::Write;
 
 use leptos::prelude::*;
 use warpschool_api::{ElementState, Mismatch};
-use web_sys::{Element, PointerEvent};
+use web_sys::{Element, MouseEvent, PointerEvent};
 
 use crate::widgets::grouped;
 
 /// A cell's side in the drawing's units.
 const CELL: usize = 10;
 
-pub fn view(mismatch: &Mismatch) -> AnyView {
+/// A click gives `on_pick` the index of the first element in a cell.
+pub fn view(mismatch: &Mismatch, on_pick: Option<impl Fn(u64) + 'static>) -> AnyView {
     let states: Vec<_> = mismatch.map.states().collect();
     // A flat buffer wraps at a whole number of warps.
     let columns = match (mismatch.map.rows, mismatch.map.columns as usize) {
@@ -35,12 +36,23 @@ pub fn view(mismatch: &Mismatch) -> AnyView {
     let cell_pixels = (640 / columns).min(320 / rows.max(1)).clamp(4, 16);
 
     let pointed = RwSignal::new(String::new());
-    let mismatch = mismatch.clone();
-    let point = move |event: PointerEvent| {
-        let bounds = event_target::<Element>(&event).get_bounding_client_rect();
+    let cell_at = move |event: &MouseEvent| {
+        let bounds = event_target::<Element>(event).get_bounding_client_rect();
         let column = (f64::from(event.client_x()) - bounds.left()) / bounds.width() * columns as f64;
         let row = (f64::from(event.client_y()) - bounds.top()) / bounds.height() * rows as f64;
-        let cell = row as usize * columns + (column as usize).min(columns - 1);
+        row as usize * columns + (column as usize).min(columns - 1)
+    };
+    let (is_pickable, picked, cells) = (on_pick.is_some(), mismatch.clone(), states.len());
+    let pick = move |event: MouseEvent| {
+        if let (Some(on_pick), cell) = (&on_pick, cell_at(&event))
+            && cell < cells
+        {
+            on_pick(first_in(&picked, cell as u64));
+        }
+    };
+    let mismatch = mismatch.clone();
+    let point = move |event: PointerEvent| {
+        let cell = cell_at(&event);
         let text =
             states.get(cell).map(|&state| format!("{}: {}", covered(&mismatch, cell as u64), word(state)));
         pointed.set(text.unwrap_or_default());
@@ -51,6 +63,8 @@ pub fn view(mismatch: &Mismatch) -> AnyView {
                 role="img"
                 aria-label=label
                 style=format!("max-width: {}px", columns * cell_pixels)
+                class:pickable=is_pickable
+                on:click=pick
                 on:pointermove=point
                 on:pointerleave=move |_| pointed.set(String::new())
             >
@@ -68,6 +82,12 @@ fn word(state: ElementState) -> &'static str {
         ElementState::Wrong => "wrong",
         ElementState::NeverWritten => "never written",
     }
+}
+
+fn first_in(mismatch: &Mismatch, cell: u64) -> u64 {
+    let (columns, [rows_each, columns_each]) =
+        (u64::from(mismatch.map.columns.max(1)), mismatch.map.cell_shape.map(u64::from));
+    cell / columns * rows_each * mismatch.shape.last().copied().unwrap_or(1) + cell % columns * columns_each
 }
 
 /// Names the elements under a cell.

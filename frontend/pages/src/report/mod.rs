@@ -73,8 +73,9 @@ pub fn details(report: &Report, is_wgsl: bool, links: Links) -> AnyView {
         .into_any()
 }
 
-pub use self::counters::view as counters;
-pub use self::problems::view as problems;
+pub use self::budgets::limit;
+pub use self::counters::{COLUMNS, how_counted, view as counters};
+pub use self::problems::{advice, view as problems};
 
 pub fn section(title: &'static str, body: AnyView) -> AnyView {
     view! { <section aria-label=title><h2>{title}</h2>{body}</section> }.into_any()
@@ -94,7 +95,7 @@ pub fn line_link(file: Option<&str>, line: u32, links: Links) -> AnyView {
 }
 
 /// A figure with no more than two decimals.
-fn rounded(value: f64) -> String {
+pub fn rounded(value: f64) -> String {
     if value.fract() == 0.0 && value >= 0.0 {
         crate::widgets::grouped(value as u64)
     } else {

@@ -40,6 +40,7 @@ fn finding(finding: &Finding, links: Links) -> AnyView {
     let places = view! {
         {lines.map(|line| line_link(finding.file.as_deref(), line, links)).collect_view()}
         {(finding.count > 1).then(|| view! { <span class="muted">{counted(finding.count, "time")}</span> })}
+        {crate::debugger::show_me(finding)}
     };
     let body = view! { <p>{prose(&finding.message)}</p>{finding.advice.as_deref().map(advice)} };
     problem(finding.severity, title(finding.kind), places.into_any(), body.into_any())

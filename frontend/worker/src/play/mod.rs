@@ -4,7 +4,9 @@ mod hardware;
 mod setup;
 
 use warpschool_api::{BufferView, DeviceChoice, DeviceInfo, Finding, Report, Verdict, WorkerReply};
-use warpschool_simulator::{Argument, Gpu, Launch, Limits, MemoryError, Module};
+use warpschool_simulator::{
+    Argument, Gpu, HostBuffer, Inspector, Launch, Limits, MemoryError, Module, Probe, Replay, Replayed,
+};
 
 use self::setup::Setup;
 
@@ -33,8 +35,16 @@ pub async fn play(source: &str, device: DeviceChoice) -> WorkerReply {
     }
 }
 
-fn simulate(module: &Module, setup: &Setup) -> Result<(Report, Vec<BufferView>), MemoryError> {
+/// Gives the device too, and the addresses of the buffers.
+fn dispatch(
+    module: &Module,
+    setup: &Setup,
+    probe: Option<Probe>,
+) -> Result<(Report, Gpu, Vec<u64>), MemoryError> {
     let mut gpu = Gpu::new(Limits { warp_instructions: WARP_INSTRUCTIONS, ..Limits::default() });
+    if let Some(probe) = probe {
+        gpu.attach_probe(probe);
+    }
     let program = gpu.load(module.clone(), None)?;
     let mut addresses = Vec::new();
     for buffer in &setup.buffers {
@@ -61,6 +71,11 @@ fn simulate(module: &Module, setup: &Setup) -> Result<(Report, Vec<BufferView>),
             break;
         }
     }
+    Ok((report, gpu, addresses))
+}
+
+fn simulate(module: &Module, setup: &Setup) -> Result<(Report, Vec<BufferView>), MemoryError> {
+    let (mut report, gpu, addresses) = dispatch(module, setup, None)?;
     (report.verdict, report.summary) = if report.findings.iter().any(Finding::is_error) {
         (Verdict::Failed, "The simulator found a fault.".into())
     } else {
@@ -74,4 +89,32 @@ fn simulate(module: &Module, setup: &Setup) -> Result<(Report, Vec<BufferView>),
         views.push(buffer.view(&start));
     }
     Ok((report, views))
+}
+
+pub fn inspector(source: String) -> Result<Inspector, String> {
+    let module = Module::from_wgsl(&source).map_err(|_| "The code does not compile. Run it to see why.")?;
+    Ok(Inspector::new(Shader { source, module }))
+}
+
+struct Shader {
+    source: String,
+    module: Module,
+}
+
+impl Replay for Shader {
+    fn cases(&self) -> Vec<String> {
+        vec![String::new()]
+    }
+
+    fn run(&mut self, _: usize, probe: Probe) -> Result<Replayed, String> {
+        let setup = Setup::read(&self.source, &self.module).map_err(|diagnostic| diagnostic.message)?;
+        let (_, gpu, addresses) = dispatch(&self.module, &setup, Some(probe))
+            .map_err(|error| format!("The buffers do not fit: {error}."))?;
+        let buffers = (setup.buffers.iter().zip(addresses)).map(|(buffer, address)| HostBuffer {
+            name: buffer.name.into(),
+            address,
+            columns: None,
+        });
+        Ok(Replayed { gpu, buffers: buffers.collect() })
+    }
 }
