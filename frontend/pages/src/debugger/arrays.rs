@@ -72,15 +72,16 @@ fn array(debugger: Debugger, array: &ArrayView) -> AnyView {
             Some(_) if matches!(id, ArrayId::Buffer(_)) => ("written", ""),
             Some(_) => ("written", ", written on this line"),
         };
-        let label = format!("{name}{path} = {}{doing}", value.as_deref().unwrap_or("unset"));
+        let label = |value: Option<&str>| format!("{name}{path} = {}{doing}", value.unwrap_or("unset"));
+        let shown = value.as_deref().map(short);
         view! {
             <td
                 class=if value.is_some() { class.to_owned() } else { format!("{class} unset") }
                 tabindex=if index == 0 { "0" } else { "-1" }
                 data-cell=index
-                title=label.clone()
-                aria-label=label
-            >{value.as_deref().map_or_else(|| "?".into(), short)}</td>
+                title=label(value.as_deref())
+                aria-label=label(shown.as_deref())
+            >{shown.clone().unwrap_or_else(|| "?".into())}</td>
         }
     };
     let row = |(row, cells): (u32, &[Cell])| {

@@ -114,7 +114,7 @@ fn list(debugger: Debugger, touches: &[Touch], tells_lines: bool) -> AnyView {
             .then(|| view! { <code>{format!("{} = {}", touch.element, touch.value)}</code> });
         let writer = touch.writer.map(|writer| {
             let go = move |_| debugger.go_from(move |spot| *spot = writer, Move::Write);
-            view! { <button class="link" aria-label=format!("Who wrote {}?", touch.element) on:click=go>"Who wrote it?"</button> }
+            view! { <button class="link" aria-label=format!("Who wrote it? {}", touch.element) on:click=go>"Who wrote it?"</button> }
         });
         view! { <li><span class="muted">{format!("{line}{verb} ")}</span>{what}" "{writer}</li> }
     };
