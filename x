@@ -166,7 +166,12 @@ bench() {
       system_package oclgrind oclgrind
       speed bench
       ;;
-    *) fail "the benchmarks are: latency, programs, cost-model, simulator" ;;
+    lessons)
+      set_up
+      build
+      "$binaries/warpschool" bench --save lessons --bandwidth vector-add,reduce-shuffle,transpose "${@:2}"
+      ;;
+    *) fail "the benchmarks are: latency, programs, cost-model, simulator, lessons" ;;
   esac
 }
 

@@ -39,7 +39,7 @@ pub use execute::{execute, measure};
 #[cfg(feature = "grading")]
 pub use exercise::{Exercise, ExerciseError, Files};
 #[cfg(feature = "lessons")]
-pub use lessons::{Benchmark, Check, Content, Course, Lesson, read_folder, validate};
+pub use lessons::{Benchmark, Check, Contender, Content, Course, Lesson, read_folder, validate};
 #[cfg(feature = "grading")]
 pub use picture::{Application, pictures};
 pub use plan::*;

@@ -1,6 +1,7 @@
 //! The command line. A command exits 0 when all is well, 1 for a fault in the code or exercise that it was
 //! given, and 2 when the tool itself cannot do the job.
 
+mod bench;
 mod check;
 mod exercises;
 mod export;
@@ -39,6 +40,8 @@ enum Command {
     Export(export::Arguments),
     /// Check that exercises pass their solutions and fail what is wrong
     Validate(validate::Arguments),
+    /// Time the lessons' large cases on the CPU and on a GPU
+    Bench(bench::Arguments),
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Command::Exercises(arguments) => exercises::run(&arguments).map(|()| Verdict::Passed),
         Command::Export(arguments) => export::run(&arguments).map(|()| Verdict::Passed),
         Command::Validate(arguments) => validate::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments).map(|()| Verdict::Passed),
     };
     let verdict = verdict.unwrap_or_else(|error| {
         anstream::eprintln!("warpschool: {}", render::printable(&format!("{error:#}")));

@@ -105,6 +105,11 @@ impl Exercise {
         Some(self.with_case(Case { large: false, ..case.clone() }))
     }
 
+    /// Like [`Exercise::with_only_case`], for the first large case.
+    pub fn with_large_case(&self) -> Option<Self> {
+        self.with_only_case(self.cases().iter().find(|case| case.large)?.name.get_ref())
+    }
+
     fn with_case(&self, case: Case) -> Self {
         let mut varied = self.clone();
         *varied.definition.cases.get_mut() = vec![case];

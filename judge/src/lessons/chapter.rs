@@ -6,7 +6,7 @@ use warpschool_api::{Chapter, LessonEntry, LessonSpeed, ReferenceFile};
 
 use super::{Content, markdown};
 use crate::exercise::files::TextFile;
-use crate::{ExerciseError, Files};
+use crate::{Exercise, ExerciseError, Files};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,20 +22,35 @@ struct Definition {
     reference_files: Vec<String>,
     application: Option<Spanned<String>>,
     #[serde(default)]
-    benchmarks: Vec<Spanned<Benchmark>>,
+    benchmarks: Vec<DeclaredBenchmark>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DeclaredBenchmark {
+    name: String,
+    case: Spanned<String>,
+    /// An exercise's id for its CUDA solution, or `ID/FILE`.
+    naive: String,
+    tuned: String,
+    /// What the figures mean, where they surprise.
+    note: Option<String>,
 }
 
 /// Two answers to the same work, to be timed on hardware.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone)]
 pub struct Benchmark {
     pub name: String,
-    pub case: String,
-    /// An exercise's id for its CUDA solution, or `ID/FILE`.
-    pub naive: String,
-    pub tuned: String,
-    /// What the figures mean, where they surprise.
-    pub note: Option<String>,
+    pub naive: Contender,
+    pub tuned: Contender,
+}
+
+#[derive(Debug, Clone)]
+pub struct Contender {
+    /// Its exercise, with the timed case alone.
+    pub case: Exercise,
+    /// In CUDA.
+    pub source: String,
 }
 
 #[derive(Debug, Clone)]
@@ -58,17 +73,17 @@ impl Lesson {
         {
             return Err(file.error(id, "no exercise of this lesson has this id and an [application]"));
         }
-        for benchmark in &benchmarks {
-            let Benchmark { case, naive, tuned, .. } = benchmark.get_ref();
-            for answer in [naive, tuned] {
+        let resolve = |DeclaredBenchmark { name, case, naive, tuned, .. }: &DeclaredBenchmark| {
+            let contender = |answer: &str| {
                 let (id, source) = answer.split_once('/').unwrap_or((answer, "solution.cu"));
-                TextFile::require(files, &format!("{id}/{source}"))?;
-                if exercise(id).and_then(|exercise| exercise.with_only_case(case)).is_none() {
-                    return Err(file.error(benchmark, format!("`{id}` has no case named \"{case}\"")));
-                }
-            }
-        }
-        let benchmarks: Vec<Benchmark> = benchmarks.into_iter().map(Spanned::into_inner).collect();
+                let source = TextFile::require(files, &format!("{id}/{source}"))?.text;
+                let timed = exercise(id).and_then(|exercise| exercise.with_only_case(case.get_ref()));
+                let case = timed.ok_or_else(|| file.error(case, format!("`{id}` has no such case")))?;
+                Ok(Contender { case, source })
+            };
+            Ok(Benchmark { name: name.clone(), naive: contender(naive)?, tuned: contender(tuned)? })
+        };
+        let resolved = benchmarks.iter().map(resolve).collect::<Result<_, ExerciseError>>()?;
 
         let measured = TextFile::find(files, Self::SPEED_FILE)?;
         let mut speed: Option<LessonSpeed> = measured.map(|file| file.parse_toml(1)).transpose()?;
@@ -85,7 +100,12 @@ impl Lesson {
             application: application.map(Spanned::into_inner),
             speed,
         };
-        Ok(Self { chapter, benchmarks, order })
+        Ok(Self { chapter, benchmarks: resolved, order })
+    }
+
+    pub fn speed_file(speed: &LessonSpeed) -> String {
+        let figures = toml::to_string(speed).expect("TOML has texts and numbers");
+        format!("# Written by `./x bench lessons`. Times are in seconds.\nversion = 1\n{figures}")
     }
 
     /// Fills in the text of the reference's files, without their tests.

@@ -14,7 +14,7 @@ use std::path::Path;
 use warpschool_api::{Catalogue, Chapter};
 
 use crate::{ExerciseError, Files};
-pub use chapter::{Benchmark, Lesson};
+pub use chapter::{Benchmark, Contender, Lesson};
 pub use content::Content;
 pub use validate::{Check, validate};
 

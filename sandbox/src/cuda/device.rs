@@ -22,7 +22,7 @@ pub struct CudaDevice {
     buffers: Vec<CudaSlice<u8>>,
     /// Twice the L2 cache. Writing it evicts a case's inputs, which would otherwise be read faster than memory allows.
     eviction: CudaSlice<u8>,
-    /// Around each launch of the case.
+    /// Around each launch of the case, and each copy within the device.
     events: Vec<(CudaEvent, CudaEvent)>,
 }
 
@@ -52,6 +52,13 @@ impl CudaDevice {
             })
         };
         open().map_err(|error| format!("NVIDIA's driver says: {}.", describe(error)))
+    }
+
+    fn start_cold(&mut self) -> Result<(), DeviceError> {
+        if self.events.is_empty() {
+            self.stream.memset_zeros(&mut self.eviction).map_err(blame)?;
+        }
+        Ok(())
     }
 
     pub fn architecture(&self) -> &str {
@@ -121,16 +128,17 @@ impl Device for CudaDevice {
     }
 
     async fn copy(&mut self, to: usize, from: usize, bytes: u64) -> Result<(), DeviceError> {
+        self.start_cold()?;
         let Ok([to, from]) = self.buffers.get_disjoint_mut([to, from]) else { return Ok(()) };
-        self.stream
-            .memcpy_dtod(&from.slice(..bytes as usize), &mut to.slice_mut(..bytes as usize))
-            .map_err(blame)
+        let now = || self.stream.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT)).map_err(blame);
+        let (start, range) = (now()?, ..bytes as usize);
+        self.stream.memcpy_dtod(&from.slice(range), &mut to.slice_mut(range)).map_err(blame)?;
+        self.events.push((start, now()?));
+        Ok(())
     }
 
     async fn launch(&mut self, launch: &Launch<'_>) -> Result<Launched, DeviceError> {
-        if self.events.is_empty() {
-            self.stream.memset_zeros(&mut self.eviction).map_err(blame)?;
-        }
+        self.start_cold()?;
         let number = |argument: &Argument| match *argument {
             Argument::Number(bytes) => u32::from_le_bytes(bytes),
             Argument::Buffer(_) => 0,

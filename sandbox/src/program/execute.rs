@@ -110,8 +110,9 @@ pub fn execute(
                 Some(ended) if journal.is_simulating() && ended.elapsed().as_secs() >= 1 => {
                     stop_runner.cancel()
                 }
-                None if started.elapsed().saturating_sub(journal.simulated()).as_secs()
-                    > options.host_seconds =>
+                None if options.is_sleep_counted
+                    && started.elapsed().saturating_sub(journal.simulated()).as_secs()
+                        > options.host_seconds =>
                 {
                     stop_program.cancel();
                 }
@@ -168,6 +169,8 @@ fn program_limits(executable: &Executable, options: &Options) -> Limits {
         cpu_seconds: options.host_seconds,
         wall_time: wall_time(options),
         output_bytes: options.output_bytes,
+        scratch_bytes: base.scratch_bytes + options.extra_file_bytes,
+        file_bytes: base.file_bytes + options.extra_file_bytes,
         memory_bytes: base.memory_bytes.max(options.simulation.memory_bytes.saturating_mul(2)),
         ..base
     }

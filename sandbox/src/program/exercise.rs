@@ -92,7 +92,8 @@ fn options(function: &Signature, case: &CasePlan, warp_instructions: u64) -> Opt
     let numbers = function.numbers().filter_map(|Parameter { name, scalar, .. }| {
         Some((name, scalar.encode(case.parameters.get(name)?.to_f64()).into()))
     });
-    let memory_bytes = 4 * case.buffers.iter().map(BufferPlan::bytes).sum::<u64>() + SPARE_MEMORY_BYTES;
+    let buffer_bytes: u64 = case.buffers.iter().map(BufferPlan::bytes).sum();
+    let memory_bytes = 4 * buffer_bytes + SPARE_MEMORY_BYTES;
     Options {
         inputs: buffers.chain(numbers).map(|(name, bytes)| (format!("{name}.in"), bytes)).collect(),
         simulation: Simulation {
@@ -103,6 +104,10 @@ fn options(function: &Signature, case: &CasePlan, warp_instructions: u64) -> Opt
             ..Simulation::default()
         },
         host_seconds: HOST_SECONDS,
+        // A verdict must not depend on the server's load.
+        is_sleep_counted: false,
+        // Each buffer goes in and comes out as a file.
+        extra_file_bytes: 2 * buffer_bytes,
         simulator_seconds: SIMULATOR_SECONDS,
         ..Options::default()
     }

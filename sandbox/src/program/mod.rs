@@ -95,6 +95,10 @@ pub struct Options {
     pub simulation: Simulation,
     /// How long the host code may run or sleep. The simulator's time does not count.
     pub host_seconds: u64,
+    /// Whether sleeping counts towards `host_seconds`. So, then, does waiting for a busy server's processors.
+    pub is_sleep_counted: bool,
+    /// Room in the working folder beyond the usual.
+    pub extra_file_bytes: u64,
     /// The simulator's processor time, over all launches.
     pub simulator_seconds: u64,
     /// Standard output and standard error together.
@@ -111,6 +115,8 @@ impl Default for Options {
             inputs: Files::new(),
             simulation: Simulation::default(),
             host_seconds: Limits::HOST_PROGRAM.cpu_seconds,
+            is_sleep_counted: true,
+            extra_file_bytes: 0,
             simulator_seconds: 60,
             output_bytes: Limits::HOST_PROGRAM.output_bytes,
             is_traced: true,
