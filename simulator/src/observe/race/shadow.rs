@@ -147,9 +147,8 @@ impl PackedPage {
             };
             differences.into_iter().map(next).collect()
         };
-        let (planes, Self { cell_shift, last_change, .. }) =
-            (self.planes.each_ref().map(|it| unpack(it)), *self);
-        Page { cell_shift, last_change, planes, uses: 0 }
+        let planes = self.planes.each_ref().map(|bytes| unpack(bytes));
+        Page { cell_shift: self.cell_shift, last_change: self.last_change, planes, uses: 0 }
     }
 }
 
