@@ -151,6 +151,7 @@ fn options(arguments: &Arguments, inputs: Files) -> Result<Options> {
         simulator_seconds: arguments.time_limit.unwrap_or(usual.simulator_seconds),
         output_bytes: OUTPUT_BYTES,
         is_traced: arguments.trace.is_some() || arguments.report.is_some(),
+        ..usual
     })
 }
 
