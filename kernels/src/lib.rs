@@ -12,6 +12,7 @@ mod non_local_means;
 mod parallel;
 mod pennes_bioheat;
 mod random;
+mod ray_traversal;
 mod reverse_time_migration;
 mod scaling_study;
 mod stable_fluids;
@@ -40,6 +41,7 @@ const LESSONS: &[Functions] = &[
     non_local_means::FUNCTIONS,
     vsnr_wavelet::FUNCTIONS,
     pennes_bioheat::FUNCTIONS,
+    ray_traversal::FUNCTIONS,
     reverse_time_migration::FUNCTIONS,
     stable_fluids::FUNCTIONS,
     scaling_study::FUNCTIONS,
