@@ -83,6 +83,7 @@ async function showApplication(entry: Entry, isLive: boolean): Promise<void> {
   if (/^Ran on|^Live on/.test(state)) console.log(`${entry.id}: ${line}`);
   else fail(entry.id, line);
   await save(`${entry.id}-application`);
+  for (const flaw of await dialog.locator(".flawed").allInnerTexts()) fail(entry.id, `a picture of the last frame has ${flaw}`);
 
   const frame = page.getByRole("slider", { name: "Frame" });
   if (!(await frame.isVisible())) return;

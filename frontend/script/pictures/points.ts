@@ -13,6 +13,8 @@ export type Spot = [number, number];
 const SYMBOLS = [d3.symbolDiamond, d3.symbolTriangle, d3.symbolStar, d3.symbolSquare, d3.symbolCross];
 /** How near the pointer must come to a point, in pixels. */
 const REACH = 14;
+/** So few points among many others are landmarks, and are drawn large. */
+const FEW = 40;
 
 /** The index of the spot within reach that is nearest. */
 export function nearestSpot(spots: Spot[], x: number, y: number, reach = REACH): number | undefined {
@@ -75,22 +77,26 @@ export function drawScatter(sheet: Sheet, scene: Scene): Probe {
   if (field && shades) field.paint(shades);
 
   const points = sets.flatMap((set, index) => d3.range(set.ys.size(0)).map((point) => ({ set, index, point })));
+  const most = d3.max(sets, (set) => set.ys.size(0)) ?? 0;
   const spots = points.map(({ set, point }): Spot => [scales.x(set.xs.at(set.of(point)[0])), scales.y(set.ys.at(set.of(point)[1]))]);
-  const sizes = sets.map((set, index) => {
+  const sizes = sets.map((set) => {
     const fair = (sheet.area.width * sheet.area.height) / set.ys.size(0) / 24;
-    return Math.max(scene.is_bare ? 2 : 5, Math.min(index === 0 ? 50 : 130, fair));
+    return Math.max(scene.is_bare ? 2 : 5, Math.min(set.ys.size(0) <= Math.min(FEW, most / 4) && sets.length <= 3 ? 130 : 40, fair));
   });
   const rim = field ? "#14141cd0" : sheet.token("surface");
   sheet.paint(4, (context) => {
     const shapes = sizes.map((size, index) => new Path2D(d3.symbol(symbolOf(index), size)() ?? ""));
-    points.forEach(({ index, point }, each) => {
+    // The smaller a set, the further in front. Of equals, the first is.
+    const depth = (each: number): number => points[each]?.set.ys.size(0) ?? 0;
+    d3.sort(d3.range(points.length).reverse(), (each) => -depth(each)).forEach((each) => {
+      const { index = 0, point = 0 } = points[each] ?? {};
       const [[x, y] = [NaN, NaN], shape, size = 0] = [spots[each], shapes[index], sizes[index]];
       const flaw = index === 0 ? colour?.flaw(point) : undefined;
       if (!Number.isFinite(x + y) || shape === undefined) return;
       if (flaw !== undefined) return badge(context, flaw, x, y);
       context.translate(x, y);
       context.fillStyle = index === 0 && colour && colouring ? colouring.css(colour.at(point)) : fillOf(index);
-      Object.assign(context, { strokeStyle: rim, lineWidth: size > 40 ? 2 : 1 });
+      Object.assign(context, { strokeStyle: rim, lineWidth: size > 30 ? 1.5 : 1 });
       if (size > 10) context.stroke(shape);
       context.fill(shape);
       context.translate(-x, -y);

@@ -1,13 +1,7 @@
-import AxeBuilder from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
-
+import { audit } from "../support/accessibility.ts";
+import { answer } from "../support/answers.ts";
 import { Figure, kernel, openGallery, SUM } from "../support/gallery.ts";
 import { expect, test } from "../support/test.ts";
-
-async function expectAccessible(page: Page): Promise<void> {
-  const { violations } = await new AxeBuilder({ page }).exclude(".monaco-editor").analyze();
-  expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
-}
 
 test("a wrong element is found in the difference, by pointer and by keyboard", async ({ bench, page }) => {
   await openGallery(bench, "wgsl");
@@ -28,7 +22,7 @@ test("a wrong element is found in the difference, by pointer and by keyboard", a
   // With an extent, the first row is at the bottom, where inferno is nearly black.
   expect(await trail.colour(0.03, 0.95)).toEqual([0, 0, 4]);
 
-  await page.getByLabel("Case").selectOption("stronger (failed)");
+  await page.getByRole("combobox", { name: "Case" }).selectOption("stronger (failed)");
   await expected.press("End");
   await expect(expected.tip).toHaveText(/row 2, column 15\s*°C: 15$/);
   await page.keyboard.press("Escape");
@@ -58,7 +52,7 @@ test("every kind of picture is drawn and can be read", async ({ bench, page }) =
   const before = await cube.colour(0.1, 0.1);
   await page.getByRole("slider", { name: "Slice" }).press("Home");
   await expect.poll(() => cube.colour(0.1, 0.1)).not.toEqual(before);
-  await expectAccessible(page);
+  await audit(page, "pictures", "#result-panel");
 });
 
 test("NaN, infinity and elements that were never written are marked", async ({ bench }) => {
@@ -77,6 +71,16 @@ test("NaN, infinity and elements that were never written are marked", async ({ b
   await expect(trail.frame).toContainText("28 never written");
   await trail.press("End");
   await expect(trail.tip).toContainText("trail: never written");
+});
+
+test("a program's pictures come from the server, and none is of a hidden case", async ({ bench, page }) => {
+  await bench.open("daisyworld-break-even", "cuda");
+  await bench.run(/^Passed/, answer("daisyworld-break-even", "cuda"));
+  await bench.button("See the pictures").click();
+  await expect(page.getByRole("combobox", { name: "Case" }).getByRole("option")).toHaveText([/a small map/, /one cell/, /a larger map/]);
+  const bars = page.getByRole("figure", { name: "Where the time goes" });
+  await bars.getByRole("application").press("Home");
+  await expect(bars).toContainText(/GPU, kernels: \d/);
 });
 
 test("an application plays and scrubs, and sliders and the pointer run it again", async ({ bench, page }) => {
@@ -105,7 +109,7 @@ test("an application plays and scrubs, and sliders and the pointer run it again"
   await expect(sum.tip).toHaveText(/row 2, column 3\s*°C: −1000$/);
   await sum.press("End", "Space");
   await expect(sum.tip).toHaveText(/row 7, column 15\s*°C: −1000$/);
-  await expectAccessible(page);
+  await audit(page, "an application", "dialog[open]");
 });
 
 test("an application shows its faults, and a long one can be stopped", async ({ bench, page }) => {
@@ -131,7 +135,7 @@ test("the catalogue finds an idea, and leads through a chapter to its applicatio
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Daisyworld");
   await page.getByText("daisyworld.rs").click();
   await expect(page.getByRole("group", { name: "daisyworld.rs" })).toContainText("fn ");
-  await expectAccessible(page);
+  await audit(page, "a chapter");
 
   await page.getByRole("link", { name: "Open the application" }).click();
   await expect(bench.button("Start the application")).toBeVisible();
