@@ -156,6 +156,7 @@ fn validates_a_folder_and_names_what_is_wrong_with_it() {
     assert!(ran.code == 0 && ran.out.starts_with("ok     my-sum ("), "{}{}", ran.out, ran.err);
     assert_eq!(run(warpschool().arg("check").arg(&folder).arg(folder.join("solution.wgsl"))).code, 0);
 
+    fs::remove_file(folder.join("wrong/edits.toml")).unwrap();
     fs::write(folder.join("solution.wgsl"), changed(WGSL, "a[i] + b[i]", "a[i] * b[i]")).unwrap();
     let ran = validate(tree.path());
     assert!(ran.code == 1 && ran.out.contains("expected that the WGSL solution passes"), "{}", ran.out);

@@ -38,8 +38,11 @@ fn with_file(mut files: Files, name: &str, contents: &str) -> Files {
     files
 }
 
+/// Without the edits, which would not fit the solutions that tests put in.
 fn vector_add() -> Files {
-    folder("foundations/vector-add")
+    let mut files = folder("foundations/vector-add");
+    files.remove("wrong/edits.toml");
+    files
 }
 
 const EVERY_CASE: Selection = Selection { secret: Some(1), reveal_hidden: true, large: false };

@@ -160,7 +160,7 @@ fn swapped_bindings_are_named() {
 
 /// The checks that do not hold. The other languages need compilers, which `warpschool validate` has.
 fn problems(mut files: warpschool_judge::Files) -> Vec<String> {
-    files.retain(|name, _| !name.ends_with(".cu") && !name.ends_with(".cl") && name != "wrong/edits.toml");
+    files.retain(|name, _| !name.ends_with(".cu") && !name.ends_with(".cl"));
     let content = Content::load("lesson", "test", files.clone()).unwrap();
     let checks = pollster::block_on(validate(&content, async |_: &Content, _, source: &str| {
         crate::simulate(&files, source, EVERY_CASE).await
