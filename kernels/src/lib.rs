@@ -2,6 +2,7 @@
 //! test data. Transcendental functions come from `libm`, so every platform gives the same bits.
 
 mod daisyworld;
+mod dg_level_set;
 mod foundations;
 mod fuzzy_minimals;
 mod gauss_transform;
@@ -33,18 +34,19 @@ type Functions = &'static [(&'static str, fn(&Inputs) -> Results)];
 #[rustfmt::skip]
 const LESSONS: &[Functions] = &[
     daisyworld::FUNCTIONS,
+    dg_level_set::FUNCTIONS,
     foundations::FUNCTIONS,
     fuzzy_minimals::FUNCTIONS,
     gauss_transform::FUNCTIONS,
     inverse_heat::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
-    vsnr_wavelet::FUNCTIONS,
     pennes_bioheat::FUNCTIONS,
     ray_traversal::FUNCTIONS,
     reverse_time_migration::FUNCTIONS,
-    stable_fluids::FUNCTIONS,
     scaling_study::FUNCTIONS,
+    stable_fluids::FUNCTIONS,
+    vsnr_wavelet::FUNCTIONS,
 ];
 
 pub fn call(name: &str, inputs: &Inputs) -> Results {

@@ -1,0 +1,21 @@
+let dt = pace / (2 * n * (2 * k + 1) * (abs(spin) + abs(swirl)));
+let blocks = ceil_div(n, 8);
+let exact_area = 2.587587 * radius * radius;
+zero(area_error);
+
+for step in 0..steps {
+    if frame_every > 0 && step % frame_every == 0 {
+        launch("measure", 1, 256, [phi, basis, area_error, n, k, step / frame_every, exact_area]);
+        frame();
+    }
+    // The vortex reverses halfway.
+    let vortex = if 2 * step < steps { swirl } else { -swirl };
+    copy(start, phi);
+    // Each of the three stages reads one field, writes another, and keeps a share of the start.
+    for turn in [[phi, first, 0.0], [first, second, 0.75], [second, phi, 1.0 / 3.0]] {
+        launch("stage", [blocks, blocks], [8, 8], [turn[0], basis, start, turn[1], n, k, dt, spin, vortex, turn[2]]);
+    }
+}
+if frame_every > 0 {
+    launch("measure", 1, 256, [phi, basis, area_error, n, k, steps / frame_every, exact_area]);
+}
