@@ -33,7 +33,11 @@ pub fn prose(text: &str) -> AnyView {
 }
 
 /// HTML that the server made from a lesson's Markdown. No user's text comes here.
-pub fn rich_text(html: String) -> AnyView {
+pub fn rich_text(mut html: String) -> AnyView {
+    // These may scroll sideways, which the keyboard must be able to do too.
+    for opening in ["<pre", "<table", r#"<math display="block""#] {
+        html = html.replace(opening, &format!(r#"{opening} tabindex="0""#));
+    }
     view! { <div class="rich-text" inner_html=html></div> }.into_any()
 }
 

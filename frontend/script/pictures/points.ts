@@ -67,8 +67,10 @@ export function drawScatter(sheet: Sheet, scene: Scene): Probe {
   const shades = field && ramp(sheet, "field", bounds.field, picture.scale, picture.colours, fieldName);
   const colouring = colour && markColours(sheet, picture, colour, bounds.colour);
   const symbolOf = (set: number): d3.SymbolType => (set === 0 ? undefined : SYMBOLS[(set - 1) % SYMBOLS.length]) ?? d3.symbolCircle;
-  const fillOf = (set: number): string => (set === 0 && field ? "#f4f4fa" : seriesColour(set, sets.length));
-  const keys = sets.map((set, index) => symbolKey(set.name, index === 0 && (colour ?? field) ? "currentColor" : fillOf(index), symbolOf(index)));
+  // Where colours stand for values, the second set must have none of them.
+  const neutral = field ? "#f4f4fa" : sheet.token("text");
+  const fillOf = (set: number): string => ((colour ? set === 1 : set === 0 && field) ? neutral : seriesColour(set, sets.length));
+  const keys = sets.map((set, index) => symbolKey(set.name, (index === 0 && colour) || fillOf(index) === neutral ? "currentColor" : fillOf(index), symbolOf(index)));
   const scales = sheet.lay(scene, {
     ...plane(scene, picture.scale === "log" && !colour && !field),
     hasGrid: field === undefined,
@@ -81,14 +83,14 @@ export function drawScatter(sheet: Sheet, scene: Scene): Probe {
   const spots = points.map(({ set, point }): Spot => [scales.x(set.xs.at(set.of(point)[0])), scales.y(set.ys.at(set.of(point)[1]))]);
   const sizes = sets.map((set) => {
     const fair = (sheet.area.width * sheet.area.height) / set.ys.size(0) / 24;
-    return Math.max(scene.is_bare ? 2 : 5, Math.min(set.ys.size(0) <= Math.min(FEW, most / 4) && sets.length <= 3 ? 130 : 40, fair));
+    return Math.max(scene.is_bare ? 2 : 8, Math.min(set.ys.size(0) <= Math.min(FEW, most / 4) && sets.length <= 3 ? 130 : 40, fair));
   });
   const rim = field ? "#14141cd0" : sheet.token("surface");
   sheet.paint(4, (context) => {
     const shapes = sizes.map((size, index) => new Path2D(d3.symbol(symbolOf(index), size)() ?? ""));
-    // The smaller a set, the further in front. Of equals, the first is.
-    const depth = (each: number): number => points[each]?.set.ys.size(0) ?? 0;
-    d3.sort(d3.range(points.length).reverse(), (each) => -depth(each)).forEach((each) => {
+    // The smaller a set, the further in front. Of equals, the neutral one is.
+    const depth = ({ set, index }: (typeof points)[number]): number => set.ys.size(0) - Number(fillOf(index) === neutral) / 2;
+    d3.sort(d3.range(points.length), (each) => (points[each] ? -depth(points[each]) : 0)).forEach((each) => {
       const { index = 0, point = 0 } = points[each] ?? {};
       const [[x, y] = [NaN, NaN], shape, size = 0] = [spots[each], shapes[index], sizes[index]];
       const flaw = index === 0 ? colour?.flaw(point) : undefined;

@@ -168,7 +168,13 @@ export function drawBars(sheet: Sheet, scene: Scene): Probe {
   const marks = series.map((each, index) => {
     const edge = (side: number) => (point: number) => unwarp(warp(chart.x(point)) + used * ((index + side) / series.length - 0.5));
     const y2 = (point: number): number => chart.y(each, point);
-    return Plot.rect(points, { x1: edge(0), x2: edge(1), y1: vertical.isLog ? vertical.domain[0] : 0, y2, fill: each.colour, clip: true });
+    const text = (point: number): string => formatTick(Number(y2(point).toPrecision(3)));
+    const hasRoom = points.length * series.length < sheet.width / 56 && !scene.is_bare;
+    const labelled = hasRoom ? points.filter((point) => y2(point) >= vertical.domain[0] && y2(point) <= vertical.domain[1]) : [];
+    return [
+      Plot.rect(points, { x1: edge(0), x2: edge(1), y1: vertical.isLog ? vertical.domain[0] : 0, y2, fill: each.colour, clip: true }),
+      Plot.text(labelled, { x: edge(0.5), y: y2, text, dy: -7, fill: "var(--text)", stroke: "var(--surface)" }),
+    ];
   });
   const domain: Span = [unwarp((places[0] ?? 0) - room / 2), unwarp((places.at(-1) ?? 0) + room / 2)];
   const scales = sheet.lay(scene, {
@@ -185,8 +191,15 @@ export function drawBars(sheet: Sheet, scene: Scene): Probe {
 export function drawHistogram(sheet: Sheet, scene: Scene): Probe {
   const { label, axes, log_x, scale, values } = scene.picture;
   const numbers = new Numbers(values).values;
-  const domain = usable(scene.bounds.horizontal, log_x);
-  const count = Math.max(8, Math.min(60, Math.round(Math.sqrt(numbers.length))));
+  let domain = usable(scene.bounds.horizontal, log_x);
+  let count = Math.max(8, Math.min(60, Math.round(Math.sqrt(numbers.length))));
+  if (values.element !== "f32" && !log_x) {
+    // Each bin holds as many whole numbers as the next.
+    const [low, wholes] = [Math.ceil(domain[0]) - 0.5, Math.floor(domain[1]) - Math.ceil(domain[0]) + 1];
+    const each = Math.ceil(wholes / count);
+    count = Math.ceil(wholes / each);
+    domain = [low, low + count * each];
+  }
   const evenly = (log_x ? scaleLog : scaleLinear)(domain, [0, count]);
   const edges = range(1, count).map((edge) => evenly.invert(edge));
   const bins = bin()

@@ -75,7 +75,10 @@ test("NaN, infinity and elements that were never written are marked", async ({ b
 
 test("a program's pictures come from the server, and none is of a hidden case", async ({ bench, page }) => {
   await bench.open("daisyworld-break-even", "cuda");
-  await bench.run(/^Passed/, answer("daisyworld-break-even", "cuda"));
+  await bench.write(answer("daisyworld-break-even", "cuda"));
+  await bench.button("Run").click();
+  // A whole program is built, and then runs once for each case.
+  await expect(bench.status).toHaveText(/^Passed/, { timeout: 100_000 });
   await bench.button("See the pictures").click();
   await expect(page.getByRole("combobox", { name: "Case" }).getByRole("option")).toHaveText([/a small map/, /one cell/, /a larger map/]);
   const bars = page.getByRole("figure", { name: "Where the time goes" });
