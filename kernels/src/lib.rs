@@ -6,6 +6,7 @@ mod dg_level_set;
 mod foundations;
 mod fuzzy_minimals;
 mod gauss_transform;
+mod gene_networks;
 mod inputs;
 mod inverse_heat;
 mod monte_carlo_options;
@@ -38,6 +39,7 @@ const LESSONS: &[Functions] = &[
     foundations::FUNCTIONS,
     fuzzy_minimals::FUNCTIONS,
     gauss_transform::FUNCTIONS,
+    gene_networks::FUNCTIONS,
     inverse_heat::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
