@@ -9,6 +9,7 @@ mod gauss_transform;
 mod gene_networks;
 mod inputs;
 mod inverse_heat;
+mod mesh_refinement;
 mod monte_carlo_options;
 mod non_local_means;
 mod parallel;
@@ -41,6 +42,7 @@ const LESSONS: &[Functions] = &[
     gauss_transform::FUNCTIONS,
     gene_networks::FUNCTIONS,
     inverse_heat::FUNCTIONS,
+    mesh_refinement::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
     pennes_bioheat::FUNCTIONS,
