@@ -7,6 +7,7 @@ mod foundations;
 mod fuzzy_minimals;
 mod gauss_transform;
 mod gene_networks;
+mod impedance_tomography;
 mod inputs;
 mod inverse_heat;
 mod mesh_refinement;
@@ -41,6 +42,7 @@ const LESSONS: &[Functions] = &[
     fuzzy_minimals::FUNCTIONS,
     gauss_transform::FUNCTIONS,
     gene_networks::FUNCTIONS,
+    impedance_tomography::FUNCTIONS,
     inverse_heat::FUNCTIONS,
     mesh_refinement::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
