@@ -1,6 +1,7 @@
 //! The CPU references of the built-in lessons, in `f64` and written to be read, and the generators of their
 //! test data. Transcendental functions come from `libm`, so every platform gives the same bits.
 
+mod adaptive_distance_fields;
 mod daisyworld;
 mod dg_level_set;
 mod foundations;
@@ -36,6 +37,7 @@ type Functions = &'static [(&'static str, fn(&Inputs) -> Results)];
 
 #[rustfmt::skip]
 const LESSONS: &[Functions] = &[
+    adaptive_distance_fields::FUNCTIONS,
     daisyworld::FUNCTIONS,
     dg_level_set::FUNCTIONS,
     foundations::FUNCTIONS,

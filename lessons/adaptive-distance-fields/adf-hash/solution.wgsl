@@ -1,0 +1,177 @@
+const HIT = 0.001;  // a ray that comes this close has hit
+const MOST_STEPS = 128;
+
+// The points origin + t * direction, for t from start up to end. The direction has length 1.
+struct Ray {
+    origin: vec3f,
+    direction: vec3f,
+    start: f32,
+    end: f32,
+}
+
+// A leaf, and a point in the leaf's own coordinates, which run from 0 to 1.
+struct Cell {
+    index: i32,
+    level: i32,
+    at: vec3f,
+}
+
+// The field, for both kernels. levels holds m, r, and where a level's slots and offsets begin. Offsets are
+// packed. A slot holds a packed place, or -1, and then its cell's index.
+@group(0) @binding(0) var<storage, read> levels: array<vec4i>;
+@group(0) @binding(1) var<storage, read> offsets: array<i32>;
+@group(0) @binding(2) var<storage, read> slots: array<vec2i>;
+@group(0) @binding(3) var<storage, read> corners: array<f32>;
+
+// Ten bits for each axis.
+fn pack(place: vec3i) -> i32 {
+    return place.x | (place.y << 10) | (place.z << 20);
+}
+
+fn unpack(bits: i32) -> vec3i {
+    return vec3i(bits & 1023, (bits >> 10) & 1023, bits >> 20);
+}
+
+// The index of a place, wrapped into a cube of this side.
+fn wrap(place: vec3i, side: i32) -> i32 {
+    return dot(place % side, vec3i(1, side, side * side));
+}
+
+// The index of this level's cell that holds p, or -1 if there is none.
+fn look_up(level: i32, p: vec3f) -> i32 {
+    let sizes = levels[level];
+    let m = sizes.x;
+    let r = sizes.y;
+    let first_slot = sizes.z;
+    let first_offset = sizes.w;
+    let place = vec3i(p * f32(1 << u32(level)));
+    var index = -1;
+    // BEGIN SOLUTION: Read the offset, then the slot, and check whose slot it is.
+    let offset = unpack(offsets[first_offset + wrap(place, r)]);
+    let slot = slots[first_slot + wrap(place + offset, m)];
+    index = select(-1, slot.y, slot.x == pack(place));
+    // END SOLUTION
+    return index;
+}
+
+// The leaf that holds p, a point of the unit cube. depth is the deepest level.
+fn find_leaf(p: vec3f, depth: i32) -> Cell {
+    var index = 0;
+    var level = 0;
+    // BEGIN SOLUTION: Bisect for the deepest level that has a cell at p.
+    var absent = depth + 1;
+    while (absent - level > 1) {
+        let middle = (level + absent) / 2;
+        let found = look_up(middle, p);
+        if (found >= 0) {
+            level = middle;
+            index = found;
+        } else {
+            absent = middle;
+        }
+    }
+    // END SOLUTION
+    return Cell(index, level, fract(p * f32(1 << u32(level))));
+}
+
+// ---- The rest of the algorithm is given. ----
+
+// Interpolates between a cell's eight corners, of which number x + 2y + 4z lies at (x, y, z).
+fn trilinear(index: i32, at: vec3f) -> f32 {
+    let first = 8 * index;
+    var result = 0.0;
+    let front = vec4f(corners[first], corners[first + 1], corners[first + 2], corners[first + 3]);
+    let back = vec4f(corners[first + 4], corners[first + 5], corners[first + 6], corners[first + 7]);
+    let square = mix(front, back, at.z);
+    let edge = mix(square.xy, square.zw, at.y);
+    result = mix(edge.x, edge.y, at.x);
+    return result;
+}
+
+// Parallel rays from above, cut to a sphere within the unit cube. c and s are the view's cosine and sine.
+fn ray_of(pixel: vec2u, side: i32, c: f32, s: f32) -> Ray {
+    let u = (f32(pixel.x) + 0.5) / f32(side) - 0.5;
+    let v = 0.5 - (f32(pixel.y) + 0.5) / f32(side);
+    let reach = sqrt(max(0.24 - u * u - v * v, 0.0));
+    let back = 0.8 - 0.6 * v;
+    let origin = vec3f(0.5 + u * c + back * s, 1.1 + 0.8 * v, 0.5 - u * s + back * c);
+    return Ray(origin, vec3f(-0.8 * s, -0.6, -0.8 * c), 1.0 - reach, 1.0 + reach);
+}
+
+// The brightness of a surface with this normal, of any length, under a lamp above the viewer's left.
+fn shade(n: vec3f, c: f32, s: f32) -> f32 {
+    let lamp = vec3f(0.48 * s - 0.36 * c, 0.8, 0.48 * c + 0.36 * s);
+    return 0.2 + 0.8 * max(dot(n, lamp) / max(length(n), 1e-12), 0.0);
+}
+
+// The gradient of the trilinear field, which is linear along each axis.
+fn flat_normal(index: i32, at: vec3f) -> vec3f {
+    return vec3f(trilinear(index, at + vec3f(1.0, 0.0, 0.0)),
+                 trilinear(index, at + vec3f(0.0, 1.0, 0.0)),
+                 trilinear(index, at + vec3f(0.0, 0.0, 1.0))) - trilinear(index, at);
+}
+
+struct View {
+    side: i32,
+    c: f32,
+    s: f32,
+    depth: i32,
+}
+
+@group(0) @binding(4) var<storage, read_write> depths: array<f32>;
+@group(0) @binding(5) var<storage, read_write> shades: array<f32>;
+@group(0) @binding(6) var<storage, read_write> steps: array<f32>;
+@group(0) @binding(7) var<storage, read_write> hit_levels: array<f32>;
+@group(0) @binding(8) var<uniform> view: View;
+
+// Each workgroup takes a patch of 8 x 8 pixels.
+@compute @workgroup_size(8, 8)
+fn render(@builtin(global_invocation_id) id: vec3u) {
+    if (max(id.x, id.y) >= u32(view.side)) {
+        return;
+    }
+    let pixel = i32(id.y) * view.side + i32(id.x);
+    let ray = ray_of(id.xy, view.side, view.c, view.s);
+    var cell = Cell();
+    var hit = 0.0;
+    var taken = 0;
+    for (var t = ray.start; t < ray.end && taken < MOST_STEPS; taken++) {
+        cell = find_leaf(ray.origin + t * ray.direction, view.depth);
+        let gap = trilinear(cell.index, cell.at);
+        if (gap < HIT) {
+            hit = t;
+            break;
+        }
+        // Interpolation can overestimate the distance, so stop just past the cell's exit at the latest.
+        // A ray that runs along a wall counts as going up, since the wall belongs to the cell above it.
+        let room = select(cell.at, 1.0 - cell.at, ray.direction > vec3f(-1e-6));
+        let walls = room / max(abs(ray.direction), vec3f(1e-9));
+        t += min(gap, min(walls.x, min(walls.y, walls.z)) / f32(1 << u32(cell.level)) + 1e-4);
+    }
+    depths[pixel] = hit;
+    steps[pixel] = f32(taken);
+    hit_levels[pixel] = select(0.0, f32(cell.level), hit > 0.0);
+    shades[pixel] = select(0.0, shade(flat_normal(cell.index, cell.at), view.c, view.s), hit > 0.0);
+}
+
+struct Probing {
+    count: i32,
+    depth: i32,
+}
+
+@group(0) @binding(4) var<storage, read> probes: array<f32>;
+@group(0) @binding(5) var<storage, read_write> leaves: array<i32>;
+@group(0) @binding(6) var<storage, read_write> distances: array<f32>;
+@group(0) @binding(7) var<uniform> probing: Probing;
+
+// Tests the field at single points.
+@compute @workgroup_size(64)
+fn probe(@builtin(global_invocation_id) id: vec3u) {
+    let i = i32(id.x);
+    if (i >= probing.count) {
+        return;
+    }
+    let cell = find_leaf(vec3f(probes[3 * i], probes[3 * i + 1], probes[3 * i + 2]), probing.depth);
+    leaves[i] = cell.index;
+    distances[i] = trilinear(cell.index, cell.at);
+}
