@@ -24,10 +24,3 @@ export async function createEditor(
   const { Editor } = await import("./editor.ts");
   return new Editor(parent, label, readOnly, { changed, moved });
 }
-
-export function saveText(download: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download }).click();
-  // The browser may fetch it only once the user has chosen a folder.
-  setTimeout(() => URL.revokeObjectURL(href), 600_000);
-}

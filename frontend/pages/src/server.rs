@@ -95,13 +95,23 @@ pub async fn run_program(request: &ProgramRequest, mut on_event: impl FnMut(Prog
             for piece in chunk.split_inclusive(|&byte| byte == b'\n') {
                 line.extend_from_slice(piece);
                 if line.ends_with(b"\n") {
-                    serde_json::from_slice(&std::mem::take(&mut line)).into_iter().for_each(&mut on_event);
+                    read_event(&std::mem::take(&mut line)).into_iter().for_each(&mut on_event);
                 }
             }
         }
         Ok(())
     })
     .await
+}
+
+/// A tagged enum is first copied whole into a tree of values, which is slow for a report with a long trace.
+fn read_event(line: &[u8]) -> serde_json::Result<ProgramEvent> {
+    #[derive(serde::Deserialize)]
+    struct Done {
+        report: Box<warpschool_api::Report>,
+    }
+    let done = serde_json::from_slice(line).map(|Done { report }| ProgramEvent::Done { report });
+    done.or_else(|_| serde_json::from_slice(line))
 }
 
 async fn next_chunk(reader: &ReadableStreamDefaultReader) -> Result<Option<Vec<u8>>> {

@@ -12,7 +12,7 @@ use crate::storage::{self, Key, NotSaved};
 #[wasm_bindgen::prelude::wasm_bindgen(raw_module = "warpschool-host")]
 extern "C" {
     /// Has the browser download a file.
-    #[wasm_bindgen(js_name = saveText)]
+    #[wasm_bindgen(js_name = saveFile)]
     pub fn save_text(name: &str, text: &str);
 }
 

@@ -29,9 +29,9 @@ interface Point {
   y: number;
 }
 
-const NODE_WIDTH = 200;
+const NODE_WIDTH = 184;
 const LINE_HEIGHT = 15;
-const TITLE_LETTERS = 28;
+const TITLE_LETTERS = 25;
 
 const widthOf = (node: Node): number => (node.event === null ? 96 : NODE_WIDTH);
 const heightOf = (node: Node): number => 24 + node.lines.length * LINE_HEIGHT + (node.shares ? 12 : 0);
@@ -42,7 +42,9 @@ function draw({ nodes, edges }: Flow): SVGSVGElement {
   for (const edge of edges) graph.setEdge(edge.from, edge.to, { width: 14, height: 6, labeloffset: 4 });
   layout(graph);
   const { width, height } = graph.graph() as { width: number; height: number };
-  const svg = create("svg").attr("width", width).attr("height", height).attr("role", "group").attr("aria-label", "Nodes");
+  const svg = create("svg").attr("viewBox", [0, 0, width, height]).attr("role", "group").attr("aria-label", "Nodes");
+  // It shrinks to fit while its text stays legible, and then scrolls.
+  svg.style("width", `clamp(${0.8 * width}px, 100%, ${width}px)`);
   svg
     .append("marker")
     .attr("id", "flow-arrow")
@@ -70,7 +72,7 @@ function draw({ nodes, edges }: Flow): SVGSVGElement {
     group.attr("transform", `translate(${x - width / 2} ${y - height / 2})`);
     group.append("title").text(node.title);
     group.append("rect").attr("width", width).attr("height", height).attr("rx", 7);
-    const title = node.title.length > TITLE_LETTERS ? `${node.title.slice(0, 14)}…${node.title.slice(15 - TITLE_LETTERS)}` : node.title;
+    const title = node.title.length > TITLE_LETTERS ? `${node.title.slice(0, 12)}…${node.title.slice(13 - TITLE_LETTERS)}` : node.title;
     [title, ...node.lines].forEach((text, row) => group.append("text").attr("x", 9).attr("y", 16 + row * LINE_HEIGHT).text(text));
     for (const share of node.shares ? [1, ...node.shares] : []) {
       group.append("rect").attr("class", "share").attr("x", 9).attr("y", height - 13).attr("width", share * (width - 18)).attr("height", 6);

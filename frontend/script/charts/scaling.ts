@@ -57,7 +57,7 @@ function key({ series, samples }: Drawing): HTMLElement {
   return list.node() as HTMLElement;
 }
 
-function plot({ label, values, series, samples, marks }: Drawing, width: number): Element {
+function plot({ label, values, series, samples, marks }: Drawing, width: number, height: number): Element {
   const [least = 1e-6, most = 1] = extent(samples, (sample) => sample.seconds);
   const decades = range(Math.floor(Math.log10(least)), Math.floor(Math.log10(most)) + 2).map((power) => 10 ** power);
   const every = Math.ceil((values.length * 56) / width);
@@ -69,7 +69,7 @@ function plot({ label, values, series, samples, marks }: Drawing, width: number)
     `${sample.series}\n${label}: ${sample.value.toLocaleString("en")}\n${durationText(sample.seconds)}, ${sample.origin} (${sample.device})`;
   const figure = Plot.plot({
     width,
-    height: Math.min(340, Math.max(250, width * 0.45)),
+    height,
     marginLeft: 54,
     marginRight: 24,
     marginTop: 24,
@@ -111,13 +111,16 @@ function plot({ label, values, series, samples, marks }: Drawing, width: number)
 }
 
 export function mount(element: HTMLElement): Chart<Drawing> {
-  let [drawing, width]: [Drawing | undefined, number] = [undefined, 0];
+  const pane = element.closest("[role=tabpanel]") ?? document.body;
+  let drawing: Drawing | undefined;
   const draw = (): void => {
-    width = element.clientWidth;
-    if (drawing && width > 0) element.replaceChildren(key(drawing), plot(drawing, width));
+    const width = element.clientWidth;
+    // In a low pane, the whole chart can still be seen at once.
+    const height = Math.max(200, Math.min(340, pane.clientHeight - 10, Math.max(260, width / 2)));
+    if (drawing && width > 0) element.replaceChildren(plot(drawing, width, height), key(drawing));
   };
-  const sizes = new ResizeObserver(() => element.clientWidth !== width && requestAnimationFrame(draw));
-  sizes.observe(element);
+  const sizes = new ResizeObserver(() => requestAnimationFrame(draw));
+  sizes.observe(pane);
   return {
     update: (next) => {
       drawing = next;

@@ -2,6 +2,7 @@
 
 export * from "./history.ts";
 export * from "./link.ts";
+export { saveFile } from "./save.ts";
 
 export async function copyText(text: string): Promise<void> {
   await navigator.clipboard.writeText(text);

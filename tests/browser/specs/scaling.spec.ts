@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 
-import { AxeBuilder } from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 
+import { audit } from "../support/accessibility.ts";
 import { vectorAdd } from "../support/answers.ts";
 import { expect, test } from "../support/test.ts";
 import type { Workbench } from "../support/workbench.ts";
@@ -40,7 +40,7 @@ test("a sweep of sizes can be stopped, marks its break-even point, and downloads
   expect(rows.at(-1)).toMatch(/^16000000,"GPU, with transfers",[\d.e-]+,extrapolated/);
   await page.getByLabel("Model").selectOption("Laptop GPU");
   await expect(bench.result).toContainText("modelled for a laptop GPU");
-  expect((await new AxeBuilder({ page }).include(".scaling").analyze()).violations).toEqual([]);
+  await audit(page, "the scaling chart", ".scaling");
 });
 
 test("a shader is swept over block sizes, and with no server the tab times the CPU", async ({ bench, page }) => {

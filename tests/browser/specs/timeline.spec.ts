@@ -1,7 +1,6 @@
 import { readFile } from "node:fs/promises";
 
-import { AxeBuilder } from "@axe-core/playwright";
-
+import { audit } from "../support/accessibility.ts";
 import { answer } from "../support/answers.ts";
 import { expect, test } from "../support/test.ts";
 
@@ -68,7 +67,7 @@ test("overlap and imbalance are read off a two-stream timeline", async ({ bench,
   await expect.poll(shown).toBeLessThan(whole / 3);
   await timeline.press("0");
   expect(await shown()).toBe(whole);
-  expect((await new AxeBuilder({ page }).include(".timeline").analyze()).violations).toEqual([]);
+  await audit(page, "the timeline", ".timeline");
 
   const [file] = await Promise.all([page.waitForEvent("download"), bench.button("Export for Perfetto").click()]);
   const { traceEvents } = JSON.parse(await readFile(await file.path(), "utf8")) as { traceEvents: { cat: string }[] };

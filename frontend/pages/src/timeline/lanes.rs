@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use js_sys::{Array, Float64Array, Reflect};
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use warpschool_api::{TraceEvent, TraceKind};
 use warpschool_timing::{Place, Shares, lanes};
+use wasm_bindgen::JsValue;
 
 use super::{Traced, note, time};
 use crate::chart::{chart, json};
@@ -26,11 +28,30 @@ struct Drawing {
 struct Columns {
     owner: String,
     name: String,
-    start: Vec<u64>,
-    end: Vec<u64>,
-    label: Vec<usize>,
-    event: Vec<usize>,
-    call: Vec<usize>,
+    /// One for each of [`COLUMNS`].
+    #[serde(skip)]
+    numbers: [Vec<f64>; 5],
+}
+
+const COLUMNS: [&str; 5] = ["start", "end", "label", "event", "call"];
+
+impl Columns {
+    fn push(&mut self, bar: &[f64]) {
+        self.numbers.iter_mut().zip(bar).for_each(|(column, &number)| column.push(number));
+    }
+}
+
+impl Drawing {
+    /// The numbers go as typed arrays, since there may be a million.
+    fn to_js(&self) -> Result<JsValue, JsValue> {
+        let drawing = json(self);
+        for (object, lane) in Array::from(&Reflect::get(&drawing, &"lanes".into())?).iter().zip(&self.lanes) {
+            for (name, numbers) in COLUMNS.into_iter().zip(&lane.numbers) {
+                Reflect::set(&object, &name.into(), &Float64Array::from(&numbers[..]))?;
+            }
+        }
+        Ok(drawing)
+    }
 }
 
 #[derive(Serialize)]
@@ -75,27 +96,25 @@ fn drawing(trace: &[TraceEvent], shares: &Shares) -> (Drawing, usize) {
                 drawing.labels.push(Label { text: title(event, look), look });
                 drawing.labels.len() - 1
             });
-            columns.start.push(bar.start_ns);
-            columns.end.push(bar.end_ns);
-            columns.label.push(*label);
-            columns.event.push(bar.event);
-            columns.call.push(bar.call);
+            columns.push(&[
+                bar.start_ns as f64,
+                bar.end_ns as f64,
+                *label as f64,
+                bar.event as f64,
+                bar.call as f64,
+            ]);
         }
         drawing.lanes.push(columns);
     }
     let left_out = all.len() - drawing.lanes.len();
     if !shares.overlaps.is_empty() {
-        let (start, end) = shares.overlaps.iter().map(|stretch| (stretch.start, stretch.end)).unzip();
-        let label = vec![drawing.labels.len(); shares.overlaps.len()];
+        let mut columns =
+            Columns { owner: "All devices".into(), name: "Overlap".into(), ..Columns::default() };
+        for stretch in &shares.overlaps {
+            columns.push(&[stretch.start as f64, stretch.end as f64, drawing.labels.len() as f64]);
+        }
         drawing.labels.push(Label { text: "Overlap".into(), look: "overlap" });
-        drawing.lanes.push(Columns {
-            owner: "All devices".into(),
-            name: "Overlap".into(),
-            start,
-            end,
-            label,
-            ..Columns::default()
-        });
+        drawing.lanes.push(columns);
     }
     (drawing, left_out)
 }
@@ -137,7 +156,7 @@ pub fn view(traced: Traced, shares: &Shares, links: Links) -> AnyView {
                 <ul class="key" aria-label="Key">{key}</ul>
                 <div>{button("Zoom in", "+")}{button("Zoom out", "-")}{button("Show all", "0")}</div>
             </div>
-            {chart("timeline", move || json(&drawing), move |choice| chosen.set(serde_json::from_str(&choice).ok()))}
+            {chart("timeline", move || drawing.to_js().unwrap_or_default(), move |choice| chosen.set(serde_json::from_str(&choice).ok()))}
             {left_out}
             <div class="chosen" role="group" aria-label="Chosen bar" aria-live="polite">{facts}</div>
         </section>

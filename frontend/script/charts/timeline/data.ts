@@ -6,14 +6,14 @@ export type Look = "kernel" | "upload" | "download" | "other" | "call" | "wait" 
 export interface Lane {
   owner: string;
   name: string;
-  start: number[];
-  end: number[];
+  start: Float64Array;
+  end: Float64Array;
   /** An index into `labels`. */
-  label: number[];
+  label: Float64Array;
   /** The trace's event. The lane of overlaps has none. */
-  event: number[];
+  event: Float64Array;
   /** The event of the host's bar that asked for this one. */
-  call: number[];
+  call: Float64Array;
 }
 
 export interface Label {

@@ -1,6 +1,6 @@
 // Paints lanes on a canvas. The work is bounded by the pixels, not by the number of bars.
 
-import { bisectLeft, bisectRight, type ScaleLinear } from "d3";
+import { bisectLeft, bisectRight, type ScaleLinear, tickStep } from "d3";
 
 import { durationText } from "../durations.ts";
 import { type Bar, barAt, type Lane, type Look, type Spot, type Trace } from "./data.ts";
@@ -52,7 +52,7 @@ export class Painter {
     this.#axis(scene.x, height);
     const shown = scene.trace.lanes.flatMap((lane, index) => this.#lane(scene, lane, index));
     const work = shown.filter((spot) => spot.lane >= scene.trace.threads);
-    context.globalAlpha = 0.4;
+    context.globalAlpha = 0.25;
     for (const spot of work.length <= MOST_TIES ? work : []) this.#tie(scene, spot, 1);
     context.globalAlpha = 1;
     for (const spot of scene.chosen) this.#highlight(scene, spot);
@@ -103,9 +103,10 @@ export class Painter {
   #axis(x: Scene["x"], height: number): void {
     const context = this.#context;
     const [left = 0, right = 0] = x.range();
-    const ticks = x.ticks(Math.max(2, (right - left) / 100));
-    const step = (ticks[1] ?? 1) - (ticks[0] ?? 0);
-    for (const tick of ticks) {
+    const [from = 0, to = 0] = x.domain();
+    const count = Math.max(2.5, (right - left) / 100);
+    const step = tickStep(from, to, count);
+    for (const tick of x.ticks(count)) {
       context.fillStyle = this.#colour("line");
       context.fillRect(Math.round(x(tick)), 4, 1, height);
       context.fillStyle = this.#colour("muted");
