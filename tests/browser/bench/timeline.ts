@@ -1,8 +1,15 @@
 // Measures how long the timeline of a 100,000-event trace takes to open.
 
+import { execFile } from "node:child_process";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+
 import { chromium } from "@playwright/test";
 
 import { launchOptions } from "../support/chromium.ts";
+import { ROOT } from "../support/server.ts";
 import { Workbench } from "../support/workbench.ts";
 
 const OPENINGS = 5;
@@ -26,6 +33,17 @@ int main() {
     cudaFreeHost(host);
 }`;
 
+/** The server's last line for that program. The command line makes it, since so many calls may pass a page's time limit. */
+async function reply(events: number): Promise<string> {
+  const cwd = await mkdtemp(path.join(tmpdir(), "warpschool-bench-"));
+  await writeFile(path.join(cwd, "main.cu"), program(events));
+  const flags = ["--report", "report.json", "--time-limit", "600"];
+  await promisify(execFile)(path.join(ROOT, "target/release/warpschool"), ["run", "main.cu", ...flags], { cwd });
+  const report: unknown = JSON.parse(await readFile(path.join(cwd, "report.json"), "utf8"));
+  await rm(cwd, { recursive: true });
+  return `${JSON.stringify({ event: "done", report })}\n`;
+}
+
 /** In the page: presses the tab, and gives the milliseconds until a frame has both drawings. */
 async function timeOpening(tab: HTMLElement): Promise<number> {
   const start = performance.now();
@@ -43,7 +61,8 @@ export async function printTimelineFigures(baseURL: string): Promise<void> {
     for (const [label, events] of [["100,000 events", 100_000], ["Baseline: 10 events", 10]] as const) {
       const bench = new Workbench(await (await browser.newContext({ baseURL })).newPage());
       await bench.visit("/playground?language=cuda");
-      await bench.write(program(events));
+      const body = await reply(events);
+      await bench.page.route("**/api/programs", (route) => route.fulfill({ body }));
       await bench.button("Run").click();
       await bench.status.filter({ hasText: /^Finished/ }).waitFor({ timeout: 120_000 });
       const times: number[] = [];
