@@ -2,17 +2,13 @@
 
 use leptos::ev;
 use leptos::prelude::*;
-use warpschool_api::{Direction, Language, Move, Scene, Spot};
+use warpschool_api::{Direction, Language, Move, Spot};
 
 use super::Debugger;
 use super::story::note;
 use crate::widgets::{icon, listen};
 
 impl Debugger {
-    fn read<T: Default>(self, part: impl FnOnce(&Scene) -> T) -> T {
-        self.scene.read().as_deref().map(part).unwrap_or_default()
-    }
-
     fn run_on(self, direction: Direction) {
         self.go(Move::Continue(direction, self.breakpoints.get_untracked()));
     }
@@ -50,8 +46,8 @@ pub fn view(debugger: Debugger) -> AnyView {
         let time = event_target_value(&event).parse().unwrap_or(0);
         debugger.go_from(move |spot| spot.time = time, Move::Scrub);
     };
-    let cases = Memo::new(move |_| debugger.read(|scene| scene.cases.clone()));
-    let shape = Memo::new(move |_| debugger.read(|scene| (scene.launch_count, scene.grid, scene.block)));
+    let cases = debugger.part(|scene| scene.cases.clone());
+    let shape = debugger.part(|scene| (scene.launch_count, scene.grid, scene.block));
     view! {
         <div class="debug-bar">
             <div class="actions" role="group" aria-label="Move">

@@ -1,7 +1,7 @@
 //! The block's warps, and the chosen warp's lanes with their variables.
 
 use leptos::prelude::*;
-use warpschool_api::{Activity, Move, Scene, Standing, VariableView};
+use warpschool_api::{Activity, Move, Standing, VariableView};
 
 use super::{Debugger, own_lane};
 use crate::report::section;
@@ -38,56 +38,70 @@ pub fn short(value: &str) -> String {
     }
 }
 
-pub fn view(debugger: Debugger, scene: &Scene) -> AnyView {
-    let (own_warp, own) = (scene.spot.thread / WARP, own_lane(scene));
+pub fn view(debugger: Debugger) -> AnyView {
+    let thread = debugger.part(|scene| scene.spot.thread);
+    let (warps, lanes) =
+        (debugger.part(|scene| scene.warps.clone()), debugger.part(|scene| scene.lanes.clone()));
+    let activities = debugger.part(|scene| scene.lanes.iter().map(|lane| lane.activity).collect::<Vec<_>>());
     let choose = move |thread: u32| debugger.go_from(move |spot| spot.thread = thread, Move::Stay);
-    let warp = |(index, &standing): (u32, &Standing)| {
-        let label = label(format!("Warp {index}"), standing);
+    let warp = move |(index, standing): (u32, Standing)| {
+        let (label, is_own) = (label(format!("Warp {index}"), standing), index == thread.get() / WARP);
         view! {
-            <button title=label.clone() aria-label=label aria-pressed=(index == own_warp).to_string() on:click=move |_| choose(index * WARP)>
+            <button title=label.clone() aria-label=label aria-pressed=is_own.to_string() on:click=move |_| choose(index * WARP)>
                 {sign(standing.activity)}{index}
             </button>
         }
     };
     // The thread's own field is the keyboard's way to a lane.
-    let lane = |(index, &standing): (u32, &Standing)| {
-        let label = label(format!("Lane {index}"), standing);
+    let lane = move |(index, activity): (u32, Activity)| {
+        let (label, own) = (label(format!("Lane {index}"), Standing { activity, line: None }), thread.get());
+        let is_own = index == own % WARP;
         view! {
-            <th scope="col" class:own=index as usize == own>
-                <button tabindex="-1" title=label.clone() aria-label=label on:click=move |_| choose(own_warp * WARP + index)>
-                    {sign(standing.activity)}{index}
+            <th scope="col" class:own=is_own>
+                <button tabindex="-1" title=label.clone() aria-label=label on:click=move |_| choose(own / WARP * WARP + index)>
+                    {sign(activity)}{index}
                 </button>
             </th>
         }
     };
-    let mut groups = scene.lanes.clone();
-    groups.sort_by_key(|each| (each.activity, each.line));
-    let groups = groups.chunk_by(|a, b| a == b).map(|group| {
-        let line = group[0].line.map(|line| format!(" on line {line}")).unwrap_or_default();
-        view! { <li>{sign(group[0].activity)}{format!("{} {}{line}", group.len(), told(group[0].activity).1)}</li> }
-    });
-    let rows = scene.variables.iter().map(|variable| row(variable, &scene.lanes, own));
+    let names =
+        debugger.part(|scene| scene.variables.iter().map(|each| each.name.clone()).collect::<Vec<_>>());
+    let variable = move |name: String| {
+        let shown = debugger.part(move |scene| {
+            Some((scene.variables.iter().find(|each| each.name == name)?.clone(), own_lane(scene)))
+        });
+        move || shown.get().map(|(variable, own)| row(&variable, &activities.read(), own))
+    };
     let body = view! {
-        <div class="segments warps" role="group" aria-label="Warps">{(0..).zip(&scene.warps).map(warp).collect_view()}</div>
-        <ul class="lane-groups" aria-label=format!("Lanes of warp {own_warp}")>{groups.collect_view()}</ul>
+        <div class="segments warps" role="group" aria-label="Warps">{move || (0..).zip(warps.get()).map(warp).collect_view()}</div>
+        <ul class="lane-groups" aria-label="Lanes">{move || groups(lanes.get())}</ul>
         <div class="lanes" role="group" tabindex="0" aria-label="Variables">
             <table>
                 <thead>
                     <tr>
-                        <th scope="col"><span>"Variable"</span><span>{format!("in lane {own}")}</span></th>
-                        {(0..).zip(&scene.lanes).map(lane).collect_view()}
+                        <th scope="col"><span>"Variable"</span><span>"in lane "{move || thread.get() % WARP}</span></th>
+                        {move || (0..).zip(activities.get()).map(lane).collect_view()}
                     </tr>
                 </thead>
-                <tbody>{rows.collect_view()}</tbody>
+                <tbody><For each=move || names.get() key=String::clone children=variable /></tbody>
             </table>
         </div>
     };
     section("Warps and lanes", body.into_any())
 }
 
-fn row(VariableView { name, values, has_changed }: &VariableView, lanes: &[Standing], own: usize) -> AnyView {
-    let cell = |(index, (value, lane)): (usize, (&String, &Standing))| {
-        let class = match lane.activity {
+fn groups(mut lanes: Vec<Standing>) -> AnyView {
+    lanes.sort_by_key(|each| (each.activity, each.line));
+    let group = |group: &[Standing]| {
+        let line = group[0].line.map(|line| format!(" on line {line}")).unwrap_or_default();
+        view! { <li>{sign(group[0].activity)}{format!("{} {}{line}", group.len(), told(group[0].activity).1)}</li> }
+    };
+    lanes.chunk_by(|a, b| a == b).map(group).collect_view().into_any()
+}
+
+fn row(VariableView { name, values, has_changed }: &VariableView, lanes: &[Activity], own: usize) -> AnyView {
+    let cell = |(index, (value, lane)): (usize, (&String, &Activity))| {
+        let class = match lane {
             _ if index == own => "own",
             Activity::Active => "",
             _ => "muted",

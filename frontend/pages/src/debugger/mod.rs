@@ -105,6 +105,18 @@ impl Debugger {
         });
     }
 
+    fn read<T: Default>(self, part: impl FnOnce(&Scene) -> T) -> T {
+        self.scene.read().as_deref().map(part).unwrap_or_default()
+    }
+
+    /// A step changes little of a scene. Drawing only the parts that it changes keeps it quick.
+    fn part<T>(self, part: impl Fn(&Scene) -> T + Send + Sync + 'static) -> Memo<T>
+    where
+        T: Default + PartialEq + Send + Sync + 'static,
+    {
+        Memo::new(move |_| self.read(&part))
+    }
+
     fn is_outdated(self) -> bool {
         let document = self.bench.editor.document();
         self.source.with(|source| document.with(|document| source.as_ref() != Some(&document.text)))
@@ -144,8 +156,10 @@ impl Debugger {
         });
 
         let has_scene = Memo::new(move |_| self.scene.read().is_some());
-        let part =
-            move |show: fn(Self, &Scene) -> AnyView| move || self.scene.get().map(|scene| show(self, &scene));
+        let parts = move || {
+            let story = move || self.scene.get().map(|scene| story::view(self, &scene));
+            (controls::view(self), story, lanes::view(self), arrays::view(self))
+        };
         let notice = move || match (is_outdated.get(), self.problem.get()) {
             (true, _) => Some(self.notice("The code has changed since this was recorded.", "Record again")),
             (false, problem) => problem.map(|problem| self.notice(&problem, "Try again")),
@@ -153,11 +167,8 @@ impl Debugger {
         view! {
             <div class="debugger beside stack" aria-busy=move || (self.pending.get() > 0).to_string()>
                 {notice}
-                {move || has_scene.get().then(|| untrack(|| controls::view(self)))}
+                {move || has_scene.get().then(|| untrack(parts))}
                 <p class="note recording" hidden=move || self.pending.get() == 0>{icon("busy")}"Recording…"</p>
-                {part(story::view)}
-                {part(lanes::view)}
-                {part(arrays::view)}
             </div>
         }
         .into_any()
