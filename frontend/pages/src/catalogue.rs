@@ -104,7 +104,7 @@ fn without_server() -> AnyView {
     view! {
         <aside class="banner" aria-label="This site has no server">
             "This copy of Warpschool has no server. Every lesson can be read, and WGSL runs in your browser. "
-            "These need a server: running CUDA and OpenCL, whole programs with their timelines, and a server's GPU."
+            "These need a server: running CUDA and OpenCL, whole programs with their timelines, and the scaling chart's times from a server's CPU or GPU."
         </aside>
     }
     .into_any()

@@ -36,7 +36,7 @@ async function tabTo(page: Page, target: Locator): Promise<void> {
 }
 
 test("the pages without an editor have no serious violation", async ({ page }) => {
-  for (const address of ["/", "/nowhere"]) {
+  for (const address of ["/", "/lessons/daisyworld", "/nowhere"]) {
     await page.goto(address);
     await page.getByRole("heading", { level: 1 }).waitFor();
     await audit(page, address);

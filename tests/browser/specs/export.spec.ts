@@ -7,14 +7,13 @@ import { serveFiles } from "../support/file-server.ts";
 import { BINARY } from "../support/server.ts";
 import { expect, test as base } from "../support/test.ts";
 
-const FOLDER = "/~teacher/gpu course";
-
-const test = base.extend<{ redirects: boolean }>({
+const test = base.extend<{ folder: string; redirects: boolean }>({
+  folder: ["/~teacher/gpu", { option: true }],
   redirects: [true, { option: true }],
-  baseURL: async ({ redirects }, use, info) => {
-    await promisify(execFile)(BINARY, ["export", path.join(info.outputDir, FOLDER)]);
+  baseURL: async ({ folder, redirects }, use, info) => {
+    await promisify(execFile)(BINARY, ["export", path.join(info.outputDir, folder)]);
     const server = await serveFiles(info.outputDir, redirects);
-    await use(`${server.address}${encodeURI(FOLDER)}/`);
+    await use(`${server.address}${encodeURI(folder)}/`);
     await server.stop();
   },
 });
@@ -45,12 +44,13 @@ test("the exported site judges WGSL under a sub-path, and says what needs a serv
 });
 
 test.describe("on a server that does not redirect", () => {
-  test.use({ redirects: false });
+  test.use({ folder: "/gpu course", redirects: false });
 
   test("each route opens directly, however its address ends", async ({ page }) => {
     for (const [address, heading] of [
       ["index.html", "Learn to program a GPU"],
       ["playground", "Playground"],
+      ["lessons/foundations/", "Foundations"],
       ["exercises/histogram?language=wgsl", "Histogram"],
       ["exercises/histogram/index.html", "Histogram"],
     ] as const) {

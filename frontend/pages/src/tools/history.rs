@@ -64,6 +64,10 @@ impl Tools {
                 // The draft is saved apart from this, and the dialog says so if there is no storage.
                 spawn_local(async { _ = adding.await });
             }
+            // A later outcome is another view's, such as an application's, and may be of other code.
+            if self.runner.activity.read().is_none() {
+                began_with.set_value(None);
+            }
         });
         Callback::new(move |()| {
             let language = self.language.get_untracked();
