@@ -62,6 +62,7 @@ impl Tools {
     /// Opens a link in the page's address, now or when one is pasted there.
     pub(super) fn follow_links(self) {
         let (location, navigate) = (use_location(), use_navigate());
+        let arrived = RwSignal::new(None::<Shared>);
         Effect::new(move || {
             let Some(fragment) = location.hash.read().strip_prefix(PREFIX).map(str::to_owned) else { return };
             let (navigate, path) = (navigate.clone(), location.pathname.get_untracked());
@@ -73,12 +74,19 @@ impl Tools {
                 navigate(&format!("{path}?language={}", language.id()), in_place());
                 match shared {
                     Err(why) => self.dialog.set(Some(Dialog::BadLink(why))),
-                    Ok(shared) if shared.project.has_code_of(&self.subject.project(language)) => {}
-                    Ok(shared) if self.subject.is_untouched() => {
-                        self.subject.replace(opened(), shared.project)
-                    }
-                    Ok(shared) => self.dialog.set(Some(Dialog::Offer(shared))),
+                    Ok(shared) => arrived.set(Some(shared)),
                 }
+            });
+        });
+        // The page takes up the address's language a moment later.
+        Effect::new(move || {
+            let language = self.language.get();
+            let Some(shared) = arrived.get().filter(|shared| shared.language == language) else { return };
+            arrived.set(None);
+            untrack(|| match shared.project.has_code_of(&self.subject.project(language)) {
+                true => {}
+                false if self.subject.is_untouched() => self.subject.replace(opened(), shared.project),
+                false => self.dialog.set(Some(Dialog::Offer(shared))),
             });
         });
     }
