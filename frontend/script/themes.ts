@@ -18,6 +18,7 @@ const SURFACES: Record<string, [string, string]> = {
   "editor.lineHighlightBorder": ["#00000000", "#00000000"],
   "editorLineNumber.foreground": ["#70758a", "#858ba3"],
   "editorLineNumber.activeForeground": ["#1c1e2b", "#e3e5f0"],
+  "editorLineNumber.dimmedForeground": ["#70758a", "#858ba3"],
   "editorWidget.background": ["#f7f7fb", "#1f2230"],
   "editorError.foreground": ["#c22839", "#ff8a94"],
 };
