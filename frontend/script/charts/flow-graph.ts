@@ -70,8 +70,8 @@ function draw({ nodes, edges }: Flow): SVGSVGElement {
     const [width, height] = [widthOf(node), heightOf(node)];
     const group = svg.append("g").attr("class", `node look-${node.look}`).classed("uneven", node.isUneven);
     group.attr("transform", `translate(${x - width / 2} ${y - height / 2})`);
-    group.append("title").text(node.title);
-    group.append("rect").attr("width", width).attr("height", height).attr("rx", 7);
+    const box = group.append("rect").attr("width", width).attr("height", height).attr("rx", 7).attr("aria-hidden", true);
+    box.append("title").text(node.title);
     const title = node.title.length > TITLE_LETTERS ? `${node.title.slice(0, 12)}…${node.title.slice(13 - TITLE_LETTERS)}` : node.title;
     [title, ...node.lines].forEach((text, row) => group.append("text").attr("x", 9).attr("y", 16 + row * LINE_HEIGHT).text(text));
     for (const share of node.shares ? [1, ...node.shares] : []) {
@@ -80,7 +80,7 @@ function draw({ nodes, edges }: Flow): SVGSVGElement {
     if (node.event === null) continue;
     const show = (): void => void group.dispatch("reveal", { detail: node.event, bubbles: true, cancelable: false });
     const sources = edges.filter((edge) => edge.to === node.id).map((edge) => `${edge.streams} from ${nodes.find(({ id }) => id === edge.from)?.title}`);
-    group.attr("role", "button").attr("tabindex", 0).attr("aria-label", [node.title, ...node.lines, ...sources].join(". ")).on("click", show);
+    group.attr("role", "button").attr("tabindex", 0).attr("aria-description", sources.join(", ")).on("click", show);
     group.on("keydown", (event: KeyboardEvent) => {
       if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();

@@ -49,7 +49,7 @@ test("overlap and imbalance are read off a two-stream timeline", async ({ bench,
   for (const key of ["ArrowDown", "ArrowDown"]) await timeline.press(key);
   await expect(chosen).toContainText("Two or more kernels or copies run at once");
 
-  await page.getByRole("button", { name: /^work\. 2 streams/ }).press("Enter");
+  await page.getByRole("button", { name: /^work\s*2 streams/ }).press("Enter");
   await expect(chosen).toContainText("work in stream 2");
   await chosen.getByRole("button", { name: "main.cu:18" }).click();
   expect(await bench.cursorLine()).toBe(18);
