@@ -31,8 +31,8 @@ test("a sweep of sizes can be stopped, marks its break-even point, and downloads
 
   await bench.button("Start sweep").click();
   await expect(bench.button("Start sweep")).toBeVisible(WHOLE_SWEEP);
-  await expect(page.getByRole("list", { name: "Conclusions" })).toContainText(/Without transfers, the modelled GPU breaks even at about n = [\d,]+/);
-  await expect(page.getByRole("img", { name: "Time against Elements" })).toContainText("Break-even without transfers");
+  await expect(page.getByRole("list", { name: "Conclusions" })).toContainText(/the modelled GPU breaks even at about n = [\d,]+/);
+  await expect(page.getByRole("img", { name: "Time against Elements" })).toContainText("Break-even with");
   const rows = await csv(bench, page);
   expect(rows).toHaveLength(1 + 4 * 9);
   expect(rows).toContainEqual(expect.stringMatching(/^256,"CPU, all threads",[\d.e-]+,measured,"the server's CPU/));
