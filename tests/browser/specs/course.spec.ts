@@ -6,7 +6,7 @@ import { expect, test } from "../support/test.ts";
 test("every WGSL solution passes on the simulator and on WebGPU", async ({ bench, page }) => {
   const exercises = (await tabExercises(page)).filter(({ languages }) => languages.includes("wgsl"));
   expect(exercises.length).toBeGreaterThan(10);
-  test.setTimeout(exercises.length * 30_000);
+  test.setTimeout(exercises.length * 10_000);
   await page.goto("/");
   for (const exercise of exercises) {
     await test.step(exercise.id, async () => {

@@ -19,7 +19,8 @@ export async function tabExercises(page: Page): Promise<Exercise[]> {
 export async function openSolution(page: Page, { id, title }: Exercise, language: Language): Promise<void> {
   await page.getByRole("link", { name: "Warpschool", exact: true }).click();
   const link = page.locator(`.catalogue li a[href="exercises/${id}"]`);
-  await link.waitFor();
+  // It may lie in a lesson that is folded up.
+  await link.waitFor({ state: "attached" });
   const stored = { [`draft/${id}/${language}`]: answer(id, language), language };
   await page.evaluate((items) => {
     for (const [key, value] of Object.entries(items)) localStorage.setItem(`warpschool/1/${key}`, JSON.stringify(value));
