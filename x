@@ -16,6 +16,7 @@ usage() {
 ./x serve [FLAGS]  Install the toolchain, build, and serve
 ./x build          Install the toolchain, and build target/release/warpschool
 ./x test           Install all that the checks need, and run them
+./x lint           Run only the formatter and the linters, once `./x test` has installed them
 ./x bench NAME     Print figures. With no name, list the benchmarks
 ./x ARGS           Build, and run `warpschool ARGS`: try `./x --help`
 TEXT
@@ -124,12 +125,14 @@ check() {
   "${@:2}" || failures+=("$1")
 }
 
-test_all() {
+stop_if_any_failed() {
+  ((${#failures[@]} == 0)) || { printf 'x: failed: %s\n' "${failures[@]}" >&2; exit 1; }
+}
+
+lint_all() {
   local failures=()
   cd "$root"
   set_up
-  set_up_browser_tests
-  build
   check rustfmt "$CARGO" fmt --all --check
   check shellcheck shellcheck x .ci/run tests/cuda-corpus/bench
   check "clippy, native" "$CARGO" clippy --locked "${native[@]}" --all-targets -- -D warnings
@@ -139,11 +142,25 @@ test_all() {
     --package warpschool-worker --package warpschool-speed -- -D warnings
   check "ESLint and tsc, pages" npm --prefix frontend run lint
   check "ESLint and tsc, browser tests" npm --prefix tests/browser run lint
+  stop_if_any_failed
+}
+
+test_all() {
+  local failures=() linting
+  cd "$root"
+  set_up
+  set_up_browser_tests
+  build
+  # The linters take the processor time that the tests leave over.
+  nice -n 19 "$root/x" lint >"$root/target/lint.log" 2>&1 &
+  linting=$!
   check "Rust tests" cargo_native test --no-fail-fast
   check "The simulator, native and wasm alike" speed agree
   check "Lessons" "$binaries/warpschool" validate
   check "Browser tests" npm --prefix tests/browser test
-  ((${#failures[@]} == 0)) || { printf 'x: failed: %s\n' "${failures[@]}" >&2; exit 1; }
+  check "The formatter and the linters" wait "$linting"
+  cat "$root/target/lint.log"
+  stop_if_any_failed
   say "Every check passed"
 }
 
@@ -179,6 +196,7 @@ case ${1:-help} in
   help) usage ;;
   build) build ;;
   test) test_all ;;
+  lint) lint_all ;;
   bench) bench "${@:2}" ;;
   *)
     # Standard input and output belong to the command.
