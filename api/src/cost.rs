@@ -1,7 +1,7 @@
 //! The simulated machines: their sizes, how full a kernel keeps them, and how long work takes on them.
 //! `docs/cost-model.md` explains each term.
 
-use crate::{Counters, LaunchReport, Occupancy, OccupancyLimit, Preset};
+use crate::{Counters, LaunchReport, Link, Occupancy, OccupancyLimit, Preset, Setup};
 
 pub const WARP: u32 = 32;
 pub const MAX_BLOCK_THREADS: u32 = 1024;
@@ -17,7 +17,7 @@ pub const CALL_NS: u64 = 1000;
 pub const COPY_CALL_NS: u64 = 2500;
 pub const LAUNCH_CALL_NS: u64 = 4500;
 /// Device time of any kernel, copy or memset, however small.
-const START_NS: f64 = 2200.0;
+pub const START_NS: f64 = 2200.0;
 /// What pageable memory adds to a copy, however small.
 const STAGING_NS: f64 = 4000.0;
 
@@ -36,7 +36,7 @@ const LOAD_LATENCY: f64 = 10.0;
 const MISS_LATENCY: f64 = 285.0;
 const BARRIER_LATENCY: f64 = 75.0;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Machine {
     pub name: &'static str,
     pub multiprocessors: u32,
@@ -54,6 +54,10 @@ pub struct Machine {
     cache_rate: f64,
     pinned_rate: f64,
     pageable_rate: f64,
+    /// Of a copy over the bus.
+    latency_ns: f64,
+    /// Of kernels, as a multiple of the preset's.
+    pub speed: f64,
 }
 
 const DATA_CENTRE: Machine = Machine {
@@ -71,6 +75,8 @@ const DATA_CENTRE: Machine = Machine {
     cache_rate: 4500.0,
     pinned_rate: 55.0,
     pageable_rate: 10.5,
+    latency_ns: START_NS,
+    speed: 1.0,
 };
 
 const LAPTOP: Machine = Machine {
@@ -88,13 +94,15 @@ const LAPTOP: Machine = Machine {
     cache_rate: 500.0,
     pinned_rate: 12.0,
     pageable_rate: 6.0,
+    latency_ns: START_NS,
+    speed: 1.0,
 };
 
 /// The way that a copy's bytes go.
 #[derive(Debug, Clone, Copy)]
 pub enum Route {
     WithinDevice,
-    /// Between a device and pinned memory, or between two devices.
+    /// Between a device and pinned memory.
     Pinned,
     Pageable,
 }
@@ -105,6 +113,25 @@ impl Machine {
             Preset::DataCentre => &DATA_CENTRE,
             Preset::Laptop => &LAPTOP,
         }
+    }
+
+    /// One of a setup's devices. Pageable memory is as much slower than its host link as the preset's is.
+    pub fn of_device(setup: &Setup, device: usize) -> Self {
+        let preset = Self::of(setup.preset);
+        let Link { rate, latency_ns } = setup.host_link.unwrap_or(preset.bus());
+        Self {
+            multiprocessors: setup.multiprocessors.unwrap_or(preset.multiprocessors),
+            pinned_rate: rate,
+            pageable_rate: preset.pageable_rate * (rate / preset.pinned_rate),
+            latency_ns,
+            speed: setup.devices[device].speed,
+            ..preset.clone()
+        }
+    }
+
+    /// What joins it to pinned memory. A preset's also joins its devices.
+    pub fn bus(&self) -> Link {
+        Link { rate: self.pinned_rate, latency_ns: self.latency_ns }
     }
 
     pub fn max_block_shared_bytes(&self) -> u32 {
@@ -153,7 +180,7 @@ impl Machine {
         let busy_ns = cycles.into_iter().fold(0.0, f64::max) * 1000.0 / f64::from(self.clock_mhz);
         let moved =
             missed + counters.global_store_sectors * Counters::SECTOR_BYTES + counters.global_atomics * 4;
-        (START_NS + busy_ns.max(self.memory_ns(moved, footprint))) as u64
+        (START_NS + busy_ns.max(self.memory_ns(moved, footprint)) / self.speed) as u64
     }
 
     /// Over all multiprocessors.
@@ -180,12 +207,13 @@ impl Machine {
     }
 
     pub fn copy_ns(&self, route: Route, bytes: u64) -> u64 {
-        let moving_ns = match route {
-            Route::WithinDevice => self.memory_ns(2 * bytes, 2 * bytes),
-            Route::Pinned => bytes as f64 / self.pinned_rate,
-            Route::Pageable => STAGING_NS + bytes as f64 / self.pageable_rate,
-        };
-        (START_NS + moving_ns) as u64
+        match route {
+            Route::WithinDevice => (START_NS + self.memory_ns(2 * bytes, 2 * bytes)) as u64,
+            Route::Pinned => self.bus().copy_ns(bytes),
+            Route::Pageable => {
+                Link { rate: self.pageable_rate, latency_ns: self.latency_ns + STAGING_NS }.copy_ns(bytes)
+            }
+        }
     }
 
     pub fn memset_ns(&self, bytes: u64) -> u64 {

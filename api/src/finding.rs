@@ -64,6 +64,8 @@ pub struct Finding {
     pub count: u64,
 }
 
+const CONCEALED: &str = "A hidden case has a finding of kind";
+
 impl Finding {
     pub fn error(kind: FindingKind, message: impl Into<String>) -> Self {
         Self {
@@ -84,6 +86,15 @@ impl Finding {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// A hidden case's finding, with its kind and place alone.
+    pub fn concealed(self) -> Self {
+        Self { message: format!("{CONCEALED} `{}`.", self.kind.id()), advice: None, count: 1, ..self }
+    }
+
+    pub fn is_concealed(&self) -> bool {
+        self.message.starts_with(CONCEALED)
     }
 
     /// Adds this finding to a list, as a repeat where the list has the same fault at the same place.

@@ -173,7 +173,12 @@ pub struct ApiError {
 #[serde(rename_all = "kebab-case")]
 pub enum ErrorCode {
     BadRequest,
+    /// Signing in may help.
+    SignedOut,
+    Forbidden,
     NotFound,
+    /// Someone else changed it first, or it exists already.
+    Conflict,
     TooLarge,
     RateLimited,
     /// The queue is full.

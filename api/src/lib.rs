@@ -15,6 +15,7 @@ mod picture;
 mod profile;
 mod program;
 mod report;
+mod setup;
 mod sweep;
 mod worker;
 
@@ -32,5 +33,6 @@ pub use picture::*;
 pub use profile::*;
 pub use program::*;
 pub use report::*;
+pub use setup::*;
 pub use sweep::*;
 pub use worker::*;

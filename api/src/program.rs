@@ -49,13 +49,13 @@ pub struct Crash {
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct TraceEvent {
     pub kind: TraceKind,
-    /// A kernel's name, or the runtime call's.
+    /// A kernel's name, that of the CPU work, or the runtime call's.
     pub name: String,
     /// The host thread that asked for it. Threads count from 0 in the order of their first calls.
     #[serde(default)]
     pub thread: u32,
     pub device: u32,
-    /// Streams count from 1 in the order of their making, and 0 is the default stream. Absent for a wait.
+    /// Streams count from 1 in the order of their making, and 0 is the default stream. Absent for what the host does.
     pub stream: Option<u32>,
     /// When the host asked for it, in nanoseconds from the program's start.
     pub issued_ns: u64,
@@ -74,10 +74,10 @@ pub struct TraceEvent {
 }
 
 impl TraceEvent {
-    /// What the work is called: a kernel by its name, and the rest by their kind.
+    /// What the work is called: a kernel or CPU work by its name, and the rest by their kind.
     pub fn title(&self) -> &str {
         match self.kind {
-            TraceKind::Kernel => &self.name,
+            TraceKind::Kernel | TraceKind::CpuWork => &self.name,
             TraceKind::Upload => "Upload",
             TraceKind::Download => "Download",
             TraceKind::Copy => "Copy",
@@ -115,6 +115,8 @@ pub enum TraceKind {
     HostFunction,
     /// The host stands still until a device, stream or event is done.
     Wait,
+    /// What one of an exercise's given routines does on a host thread, at its declared cost.
+    CpuWork,
 }
 
 /// How full a launch can keep one multiprocessor, in theory.

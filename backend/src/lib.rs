@@ -2,6 +2,11 @@
 
 pub mod cli;
 mod embedded;
-mod judging;
+mod logs;
 mod server;
-mod store;
+mod signals;
+/// Public only for the tests, which open the databases themselves.
+#[doc(hidden)]
+pub mod store;
+
+use warpschool_authoring::judging;

@@ -1,5 +1,5 @@
 // Bundles scripts, styles and wasm into hashed, precompressed files.
-// Usage: node pack.ts BINDINGS OUTPUT quick|best
+// Usage: node pack.ts BINDINGS OUTPUT none|quick|best
 
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
@@ -11,7 +11,7 @@ import { build, type OutputFile, type Plugin } from "esbuild";
 import subsetFont from "subset-font";
 
 const [bindings, output, effort] = process.argv.slice(2);
-if (bindings === undefined || output === undefined) throw new Error("usage: pack.ts BINDINGS OUTPUT quick|best");
+if (bindings === undefined || output === undefined) throw new Error("usage: pack.ts BINDINGS OUTPUT none|quick|best");
 const frontend = path.dirname(import.meta.dirname);
 const assets = path.join(output, "assets");
 
@@ -84,7 +84,7 @@ async function keep(file: string, content: () => Uint8Array | Promise<Uint8Array
 }
 
 function store(file: OutputFile): Promise<string>[] {
-  const compressors = file.path.endsWith(".woff2") ? [] : Object.entries(COMPRESSORS);
+  const compressors = effort === "none" || file.path.endsWith(".woff2") ? [] : Object.entries(COMPRESSORS);
   return [
     keep(file.path, () => file.contents),
     ...compressors.map(([suffix, compress]) => keep(file.path + suffix, () => compress(file.contents))),
@@ -105,9 +105,12 @@ async function licences(): Promise<string> {
 
 const workers = await bundle(["script/worker.ts", "script/monaco-worker.ts"], bindings, {});
 const workerFiles = { judge: hashedName(workers, "worker.js"), monaco: hashedName(workers, "monaco-worker.js") };
-const page = await bundle(["script/main.ts"], bindings, { WORKER_FILES: JSON.stringify(workerFiles) });
-// Monaco's styles are in main.css already.
-const files = [...workers, ...page].filter((file) => !/editor-\w+\.css$/.test(file.path));
+// Bundled together, the two applications share Monaco. What is the classroom's alone has a name that starts with
+// "classroom", and an export leaves it out.
+const pages = await bundle(["script/main.ts", "script/classroom.ts"], bindings, { WORKER_FILES: JSON.stringify(workerFiles) });
+// Any other sheet is Monaco's, which main.css holds already.
+const isWanted = (file: OutputFile): boolean => !file.path.endsWith(".css") || /main-\w+\.css$/.test(file.path);
+const files = [...workers, ...pages.filter(isWanted), ...(await bundle(["styles/classroom.css", "script/classroom-notice.ts"], bindings, {}))];
 
 await mkdir(assets, { recursive: true });
 const wanted = new Set(await Promise.all(files.flatMap(store)));
@@ -118,9 +121,13 @@ for (const name of await readdir(assets)) {
 const logo = await readFile(path.join(frontend, "styles/logo.svg"), "base64");
 const address = (plain: string): string =>
   plain === "logo.svg" ? `data:image/svg+xml;base64,${logo}` : `assets/${hashedName(files, plain)}`;
-const template = await readFile(path.join(frontend, "index.html"), "utf8");
 await writeFile(path.join(assets, "licences.txt"), await licences());
-await writeFile(
-  path.join(output, "index.html"),
-  template.replace(/{{(.+?)}}/g, (_, plain: string) => address(plain)),
-);
+// The server fills in the notice.
+const templates = { "classroom.html": "classroom.html", "assets/classroom-notice.html": "notice.html", "index.html": "index.html" };
+for (const [page, source] of Object.entries(templates)) {
+  const template = await readFile(path.join(frontend, source), "utf8");
+  await writeFile(
+    path.join(output, page),
+    template.replace(/{{(.+?)}}/g, (_, plain: string) => address(plain)),
+  );
+}

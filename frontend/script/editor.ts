@@ -8,6 +8,8 @@ import { Gutter } from "./gutter.ts";
 import { registerHelp } from "./help/providers.ts";
 import { followPageTheme } from "./themes.ts";
 
+export { languages } from "monaco-editor/editor.js";
+
 export interface EditorEvents {
   /** The user changed the text. */
   changed: (text: string) => void;
@@ -29,6 +31,7 @@ interface Document {
 }
 
 const FONT = "JetBrains Mono Variable";
+const HOLDS_PROSE = /markdown|toml/;
 
 registerGrammars();
 registerHelp();
@@ -110,6 +113,7 @@ export class Editor {
       if (this.#shown) this.#shown.view = this.#view.saveViewState();
       this.#shown = document;
       this.#view.setModel(document.model);
+      this.#view.updateOptions({ wordWrap: HOLDS_PROSE.test(grammar) ? "on" : "off", wrappingIndent: "indent" });
       this.#view.restoreViewState(document.view);
     }
     const { model } = document;

@@ -11,6 +11,16 @@ declare module "bindings/pages.js" {
   export default function init(options: { module_or_path: URL }): Promise<unknown>;
 }
 
+declare module "bindings/classroom.js" {
+  export default function init(options: { module_or_path: URL }): Promise<unknown>;
+  export function start(): void;
+  export class Strip {
+    constructor(parent: HTMLElement, tell: (source: string) => void);
+    update(json: string, isEdited: boolean): void;
+    free(): void;
+  }
+}
+
 declare module "bindings/worker.js" {
   export default function init(options: { module_or_path: URL }): Promise<unknown>;
   export function answer(request: string): Promise<string>;

@@ -7,7 +7,23 @@ use warpschool_kernels::{Inputs, Random};
 
 use crate::exercise::evaluate::{Evaluator, Variables};
 use crate::exercise::format::{Buffer, Case, Fill};
-use crate::{BufferPlan, CasePlan, Exercise, ExerciseError, Scalar};
+use crate::{BufferPlan, Call, CasePlan, Data, Exercise, ExerciseError, Fault, Purpose, Scalar};
+
+/// What a case's inputs follow from, beside its name.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Seeds<'a> {
+    pub secret: u64,
+    /// A buffer or a generator that is to give other values than it would.
+    pub varied: Option<&'a str>,
+}
+
+impl Seeds<'_> {
+    fn of(self, case: &str, source: &str) -> u32 {
+        let secret = if self.varied == Some(source) { !self.secret } else { self.secret };
+        let hash = fnv(secret.to_le_bytes().into_iter().chain(case.bytes()).chain([0]).chain(source.bytes()));
+        (hash ^ (hash >> 32)) as u32
+    }
+}
 
 pub(crate) struct Generated {
     pub plan: CasePlan,
@@ -21,10 +37,12 @@ pub(crate) fn generate(
     exercise: &Exercise,
     evaluator: &Evaluator,
     case: &Case,
-    secret: u64,
+    seeds: Seeds,
 ) -> Result<Generated, ExerciseError> {
     let (case_name, declared) = (case.name.get_ref(), &exercise.definition.buffers);
-    let mut plan = CasePlan { parameters: exercise.parameters(case), buffers: Vec::new() };
+    let parameters = exercise.parameters(case);
+    let mut plan =
+        CasePlan { setup: exercise.setup(evaluator, &parameters)?, parameters, buffers: Vec::new() };
     let (mut shapes, mut inputs) = (Vec::new(), Inputs::default());
     inputs.parameters.extend(plan.parameters.iter().map(|(name, value)| (name.clone(), value.to_f64())));
     for (name, buffer) in declared {
@@ -32,11 +50,20 @@ pub(crate) fn generate(
         let shape = evaluator.shape(shape, &plan.parameters)?;
         let elements = shape.iter().product();
         let mut buffer = BufferPlan { name: name.clone(), scalar, role, elements, contents: None };
-        if let Some(fill) = fill {
-            let mut random = Random::new(seed(secret, case_name, name));
-            if let Some(values) = draw(fill, &buffer, &mut random, evaluator, &plan.parameters)? {
-                store(values, &mut buffer, &mut inputs);
+        let mut random = Random::new(seeds.of(case_name, name));
+        if let Some(file) = exercise.data_file(case, name) {
+            let values = converted(&*exercise.data(case, file, name, &shape)?, scalar);
+            let mut values =
+                values.map_err(|why| exercise.file.error(file, format!("in {}, {why}", file.get_ref())))?;
+            if seeds.varied == Some(name) {
+                let pick = |_| values[(random.uniform() * values.len() as f64) as usize];
+                values = (0..values.len()).map(pick).collect();
             }
+            store(values, &mut buffer, &mut inputs);
+        } else if let Some(fill) = fill
+            && let Some(values) = draw(fill, &buffer, &mut random, evaluator, &plan.parameters)?
+        {
+            store(values, &mut buffer, &mut inputs);
         }
         plan.buffers.push(buffer);
         shapes.push(shape);
@@ -44,13 +71,21 @@ pub(crate) fn generate(
 
     let mut made = BTreeMap::new();
     let mut filled = Vec::new();
-    for (index, buffer) in declared.values().enumerate() {
-        let Some(Fill::MadeBy(generator)) = &buffer.get_ref().fill else { continue };
-        let error = |problem| exercise.file.error(generator, format!("for \"{case_name}\", {problem}"));
-        let name = generator.get_ref();
+    let generators: Vec<_> = declared.values().map(|buffer| buffer.get_ref().generator()).collect();
+    for (index, generator) in generators.iter().enumerate() {
+        let Some(generator) = generator.filter(|_| plan.buffers[index].contents.is_none()) else { continue };
+        let (name, blame) = (generator.get_ref(), |fault| exercise.blame(generator, case_name, fault));
+        let error = |problem| blame(Fault::Named(problem));
         if !made.contains_key(name) {
-            inputs.seed = seed(secret, case_name, name);
-            made.insert(name, warpschool_kernels::call(name, &inputs).map_err(error)?);
+            inputs.seed = seeds.of(case_name, name);
+            let own = plan
+                .buffers
+                .iter()
+                .zip(&generators)
+                .filter(|(_, it)| it.is_some_and(|it| it.get_ref() == name));
+            let wanted: Vec<_> = own.map(|(buffer, _)| buffer.without_contents()).collect();
+            let call = Call { purpose: Purpose::Generator, function: name, inputs: &inputs, wanted: &wanted };
+            made.insert(name, exercise.supplier.call(&call).map_err(blame)?);
         }
         let values = made.get_mut(name).and_then(|all| all.remove(plan.buffers[index].name.as_str()));
         filled.push((index, checked("generator", &plan.buffers[index], values, false).map_err(error)?));
@@ -61,6 +96,18 @@ pub(crate) fn generate(
     Ok(Generated { plan, shapes, inputs })
 }
 
+fn converted(data: &Data, scalar: Scalar) -> Result<Vec<f64>, String> {
+    let convert = |(index, &value): (usize, &f64)| match scalar {
+        Scalar::F32 if (value as f32).is_finite() => Ok(value / data.unit),
+        Scalar::I32 | Scalar::U32 if scalar.try_encode(value).is_ok() => Ok(value),
+        _ => Err(format!(
+            "element {index} is {value:?}, which a buffer of `{}` cannot hold",
+            scalar.wgsl_name()
+        )),
+    };
+    data.values.iter().enumerate().map(convert).collect()
+}
+
 fn store(values: Vec<f64>, buffer: &mut BufferPlan, inputs: &mut Inputs) {
     let words: Vec<[u8; 4]> = values.into_iter().map(|value| buffer.scalar.encode(value)).collect();
     inputs
@@ -69,7 +116,7 @@ fn store(values: Vec<f64>, buffer: &mut BufferPlan, inputs: &mut Inputs) {
     buffer.contents = Some(ByteBuf::from(words.into_flattened()));
 }
 
-/// What a built-in function gave for a buffer, if it fits.
+/// What a function gave for a buffer, if it fits.
 pub(crate) fn checked(
     giver: &str,
     BufferPlan { name, elements, .. }: &BufferPlan,
@@ -81,17 +128,18 @@ pub(crate) fn checked(
         return Err(format!("the {giver} gives {} elements of `{name}`, not {elements}", values.len()));
     }
     match values.iter().position(|value| !(value.is_finite() || is_masked && value.is_nan())) {
+        Some(index) if giver == "reference" && values[index].is_nan() => Err(format!(
+            "the reference gives NaN for `{name}[{index}]`. If anything may stand there, set `masked = true`"
+        )),
         Some(index) => Err(format!("the {giver} gives {} for `{name}[{index}]`", values[index])),
         None => Ok(values),
     }
 }
 
 /// FNV-1a. Regrading depends on it, so it can never change.
-fn seed(secret: u64, case: &str, buffer: &str) -> u32 {
-    let bytes = secret.to_le_bytes().into_iter().chain(case.bytes()).chain([0]).chain(buffer.bytes());
+pub(crate) fn fnv(bytes: impl Iterator<Item = u8>) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    let hash = bytes.fold(0xcbf2_9ce4_8422_2325, step);
-    (hash ^ (hash >> 32)) as u32
+    bytes.fold(0xcbf2_9ce4_8422_2325, step)
 }
 
 /// Gives nothing for a generator's buffer, which has to wait for the others.
@@ -107,7 +155,7 @@ fn draw(
     let scale =
         |units: Vec<f64>, start: f64, span: f64| units.into_iter().map(|unit| start + span * unit).collect();
     Ok(Some(match fill {
-        Fill::MadeBy(_) => return Ok(None),
+        Fill::MadeBy(_) | Fill::File(_) => return Ok(None),
         Fill::Constant(value) => vec![number(value)?; count],
         Fill::Normal([mean, deviation]) => {
             scale((0..count).map(|_| random.normal()).collect(), number(mean)?, number(deviation)?)

@@ -17,6 +17,8 @@ mod generate;
 #[cfg(feature = "lessons")]
 mod lessons;
 #[cfg(feature = "grading")]
+mod pack;
+#[cfg(feature = "grading")]
 mod picture;
 mod plan;
 #[cfg(feature = "grading")]
@@ -27,6 +29,8 @@ mod signature;
 #[cfg(feature = "grading")]
 mod standalone;
 #[cfg(feature = "grading")]
+mod supply;
+#[cfg(feature = "grading")]
 mod sweep;
 mod totals;
 mod value;
@@ -36,10 +40,14 @@ pub use compare::{compare, confirm};
 pub use device::*;
 pub use devices::*;
 pub use execute::{execute, measure};
-#[cfg(feature = "grading")]
-pub use exercise::{Exercise, ExerciseError, Files};
 #[cfg(feature = "lessons")]
-pub use lessons::{Benchmark, Check, Contender, Content, Course, Lesson, read_folder, validate};
+pub use exercise::schema::schema;
+#[cfg(feature = "grading")]
+pub use exercise::{Exercise, ExerciseError, Files, mend::did_you_mean};
+#[cfg(feature = "lessons")]
+pub use lessons::{
+    Benchmark, Check, Contender, Content, Course, Lesson, is_litter, markdown, read_folder, validate,
+};
 #[cfg(feature = "grading")]
 pub use picture::{Application, pictures};
 pub use plan::*;
@@ -50,6 +58,8 @@ pub use replay::inspector;
 pub use signature::{Parameter, Passing, Signature};
 #[cfg(feature = "grading")]
 pub use standalone::standalone;
+#[cfg(feature = "grading")]
+pub use supply::{Arrays, Call, Data, Fault, Inputs, Purpose, Supplier, call_built_in};
 #[cfg(feature = "grading")]
 pub use sweep::simulate_point;
 pub use totals::Totals;

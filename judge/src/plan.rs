@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use warpschool_api::{BufferCounters, DeviceInfo, Finding, LaunchReport, ProgramReport, Traffic};
+use warpschool_api::{
+    BufferCounters, DeviceInfo, Finding, LaunchReport, ProgramReport, Schedule, Setup, Traffic,
+};
 
 use crate::{DeviceError, Scalar, Signature, Totals, Value};
 
@@ -21,6 +23,8 @@ pub struct Plan {
     pub manual_transfers: bool,
     /// The warp instructions that a simulator grants each case.
     pub instruction_budget: u64,
+    /// C++ routines that are linked with a program.
+    pub given: String,
     pub cases: Vec<CasePlan>,
     /// The buffers that pictures show, by their index.
     pub pictured: Vec<usize>,
@@ -43,10 +47,12 @@ impl Plan {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CasePlan {
     pub parameters: BTreeMap<String, Value>,
     pub buffers: Vec<BufferPlan>,
+    /// What a program is timed on.
+    pub setup: Setup,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,6 +74,10 @@ impl BufferPlan {
         self.elements * Scalar::BYTES
     }
 
+    pub fn without_contents(&self) -> Self {
+        Self { name: self.name.clone(), contents: None, ..*self }
+    }
+
     pub fn poison(&self) -> Vec<u8> {
         Self::POISON.to_le_bytes().repeat(self.elements as usize)
     }
@@ -83,6 +93,7 @@ impl BufferPlan {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "lessons", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Role {
     /// Generated, and must stay as it is.
@@ -138,6 +149,8 @@ pub struct CaseRun {
     pub is_from_host: bool,
     /// How a program ended, with the start of its trace.
     pub program: Option<ProgramReport>,
+    /// Of the whole of its trace.
+    pub schedule: Schedule,
 }
 
 impl CaseRun {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// The type of a buffer's elements or of a kernel's parameter: those that all three languages have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "lessons", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Scalar {
     F32,

@@ -8,9 +8,12 @@ mod foundations;
 mod fuzzy_minimals;
 mod gauss_transform;
 mod gene_networks;
+mod helmholtz_fmm;
+mod hybrid_rodinia;
 mod impedance_tomography;
 mod inputs;
 mod inverse_heat;
+mod iterative_solvers;
 mod mesh_refinement;
 mod monte_carlo_options;
 mod non_local_means;
@@ -21,6 +24,8 @@ mod ray_traversal;
 mod reverse_time_migration;
 mod scaling_study;
 mod stable_fluids;
+mod streams_and_nesting;
+mod trace_pic;
 mod vsnr_wavelet;
 
 use std::collections::BTreeMap;
@@ -44,8 +49,11 @@ const LESSONS: &[Functions] = &[
     fuzzy_minimals::FUNCTIONS,
     gauss_transform::FUNCTIONS,
     gene_networks::FUNCTIONS,
+    helmholtz_fmm::FUNCTIONS,
+    hybrid_rodinia::FUNCTIONS,
     impedance_tomography::FUNCTIONS,
     inverse_heat::FUNCTIONS,
+    iterative_solvers::FUNCTIONS,
     mesh_refinement::FUNCTIONS,
     monte_carlo_options::FUNCTIONS,
     non_local_means::FUNCTIONS,
@@ -54,6 +62,8 @@ const LESSONS: &[Functions] = &[
     reverse_time_migration::FUNCTIONS,
     scaling_study::FUNCTIONS,
     stable_fluids::FUNCTIONS,
+    streams_and_nesting::FUNCTIONS,
+    trace_pic::FUNCTIONS,
     vsnr_wavelet::FUNCTIONS,
 ];
 

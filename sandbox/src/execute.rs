@@ -1,5 +1,6 @@
 //! The judge's *execute*, in the jail: on the simulator, or on hardware.
 
+use std::fs::File;
 use std::sync::{Mutex, OnceLock};
 use std::time::Instant;
 
@@ -13,7 +14,7 @@ use warpschool_judge::{
 
 use crate::cuda::device::CudaDevice;
 use crate::cuda::nvrtc;
-use crate::jail::{Cancel, Ending, Jail, JailError, Limit, Limits, Outcome};
+use crate::jail::{Cancel, Ending, Jail, JailError, Limit, Limits, Outcome, first_gpu};
 use crate::opencl::device::OpenClDevice;
 use crate::opencl::platform::Platform;
 use crate::{Sandbox, runner};
@@ -38,8 +39,17 @@ pub(crate) struct Devices {
     /// In the order of [`Language`]'s variants.
     found: [OnceLock<Hardware>; Language::ALL.len()],
     default_platform: OnceLock<Hardware>,
-    /// Two jobs at once would spoil each other's times.
-    pub(crate) in_use: Mutex<()>,
+    in_use: Mutex<()>,
+}
+
+impl Devices {
+    /// Waits until no other job has the GPU, since two at once would spoil each other's times. The lock on the
+    /// device's file keeps out those of other processes.
+    pub(crate) fn turn(&self) -> impl Sized {
+        let own = self.in_use.lock();
+        let file = first_gpu().and_then(|path| File::open(path).ok());
+        (own, file.filter(|file| file.lock().is_ok()))
+    }
 }
 
 /// The student's code, as a driver takes it.
@@ -159,7 +169,7 @@ impl Sandbox {
             (Code::Wgsl(source), _) => HardwareCode::Wgsl(source.clone()),
             _ => return Ok(Err(DeviceError::Unavailable("This device cannot run this code.".into()))),
         };
-        let _turn = self.devices.in_use.lock();
+        let _turn = self.devices.turn();
         let jail = self.driver_jail(task, hardware.platform.as_ref()).cancelled_by(cancel);
         Ok(match runner::call::<Result<_, _>>(jail, &(code, plan))? {
             Ok(ran) => ran.map_err(DeviceError::Unavailable),

@@ -8,6 +8,7 @@ pub mod jail;
 mod opencl;
 pub mod program;
 mod ptxas;
+pub mod reference;
 pub mod runner;
 pub mod toolchain;
 

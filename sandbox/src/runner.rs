@@ -20,6 +20,7 @@ pub fn main() -> io::Result<()> {
         "run-on-hardware" => answer(execute::run_on_hardware_here),
         "measure-on-hardware" => answer(execute::measure_on_hardware_here),
         "build-program" => answer(crate::program::build_here),
+        "find-line" => answer(crate::reference::find_line_here),
         "serve-program" => crate::program::serve_here(),
         unknown => {
             Err(io::Error::other(format!("`{unknown}` is no task. Only `warpschool` runs this program.")))

@@ -1,4 +1,4 @@
-//! Finds the compilers: in the environment that `./x` installs, or in an ordinary CUDA installation.
+//! Finds the compilers: in the environment that `warpschool setup` installs, or in an ordinary CUDA installation.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -16,8 +16,8 @@ pub struct Toolchain {
 
 #[derive(Debug, Clone, thiserror::Error)]
 #[error(
-    "{what} is not in the toolchain at {root}. Run `./x build` to install the toolchain, or set {VARIABLE} to \
-     its folder or to a CUDA installation."
+    "{what} is not in the toolchain at {root}. Run `warpschool setup` to install the compilers, or set \
+     {VARIABLE} to their folder or to a CUDA installation."
 )]
 pub struct MissingTool {
     what: String,

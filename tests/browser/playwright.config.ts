@@ -11,7 +11,8 @@ export default defineConfig({
   // Generous, since a busy machine must not fail a test. `./x bench latency` measures speed.
   timeout: 120_000,
   expect: { timeout: 30_000 },
-  use: { viewport: { width: 1280, height: 720 }, screenshot: "only-on-failure" },
+  // The tests' courses are in Tokyo, and their readers must be elsewhere.
+  use: { viewport: { width: 1280, height: 720 }, timezoneId: "UTC", screenshot: "only-on-failure" },
   projects: [
     { name: "no WebGPU", testIgnore: ["course.spec.ts", "webgpu.spec.ts"], use: { launchOptions: launchOptions(false) } },
     { name: "WebGPU", testMatch: ["course.spec.ts", "verdicts.spec.ts", "webgpu.spec.ts"], use: { launchOptions: launchOptions(true) } },

@@ -106,6 +106,7 @@ fn slice<'a>(place: Place, bar: &Bar, event: &'a TraceEvent, launches: &[LaunchR
     };
     let (name, cat) = match (place, event.kind) {
         (Place::Thread(_), TraceKind::Wait) => (event.name.as_str().into(), "wait"),
+        (_, TraceKind::CpuWork) => (event.title().into(), "cpu"),
         (Place::Thread(_), _) => (event.call(), "call"),
         (_, TraceKind::Kernel) => (event.title().into(), "kernel"),
         (_, TraceKind::Upload | TraceKind::Download | TraceKind::Copy) => (event.title().into(), "transfer"),

@@ -12,7 +12,7 @@ pub enum Place {
 }
 
 impl Place {
-    /// Where an event's work is done. A wait is the host's.
+    /// Where an event's work is done. A wait and CPU work are the host's.
     pub fn of(event: &TraceEvent) -> Self {
         event
             .stream

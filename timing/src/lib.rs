@@ -7,6 +7,7 @@ mod flow;
 mod growth;
 mod lanes;
 mod scaling;
+mod schedule;
 mod shares;
 
 pub use chrome::chrome_trace;
@@ -14,4 +15,5 @@ pub use flow::{FlowEdge, FlowGraph, FlowNode, Spread, StateTotal};
 pub use growth::is_worth_timing;
 pub use lanes::{Bar, Lane, Place, lanes};
 pub use scaling::{BreakEven, Origin, Point, Sample, Scaling, Series};
+pub use schedule::schedule;
 pub use shares::Shares;

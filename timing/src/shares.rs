@@ -7,9 +7,9 @@ use warpschool_api::{TraceEvent, TraceKind};
 /// Times on the clock, in nanoseconds, over all devices: a moment counts once, however much runs in it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Shares {
-    /// From the start of the first kernel, copy or memset to the end of the last.
+    /// From the start of the first kernel, copy, memset or CPU work to the end of the last.
     pub span: u64,
-    /// Some kernel, copy or memset runs.
+    /// Some such work runs.
     pub busy: u64,
     pub transfers: u64,
     pub kernels: u64,
@@ -17,22 +17,23 @@ pub struct Shares {
     pub hidden_transfers: u64,
     /// What all the work would take, one piece after another.
     pub serial: u64,
+    pub most_at_once: u64,
     /// The stretches in which two or more pieces of work run.
     pub overlaps: Vec<Range<u64>>,
 }
 
 const KERNEL: usize = 0;
 const TRANSFER: usize = 1;
-const MEMSET: usize = 2;
+const OTHER: usize = 2;
 
 impl Shares {
-    pub fn of(trace: &[TraceEvent]) -> Self {
+    pub fn of<'a>(trace: impl IntoIterator<Item = &'a TraceEvent>) -> Self {
         let mut changes = Vec::new();
-        for event in trace.iter().filter(|event| event.start_ns < event.end_ns) {
+        for event in trace.into_iter().filter(|event| event.start_ns < event.end_ns) {
             let sort = match event.kind {
                 TraceKind::Kernel => KERNEL,
                 TraceKind::Upload | TraceKind::Download | TraceKind::Copy => TRANSFER,
-                TraceKind::Memset => MEMSET,
+                TraceKind::Memset | TraceKind::CpuWork => OTHER,
                 TraceKind::Event | TraceKind::HostFunction | TraceKind::Wait => continue,
             };
             changes.extend([(event.start_ns, sort, 1), (event.end_ns, sort, -1)]);
@@ -53,6 +54,7 @@ impl Shares {
         let (length, count) = (stretch.end - stretch.start, running.iter().sum::<u64>());
         let when = |holds: bool| if holds { length } else { 0 };
         self.span += length;
+        self.most_at_once = self.most_at_once.max(count);
         self.busy += when(count > 0);
         self.kernels += when(running[KERNEL] > 0);
         self.transfers += when(running[TRANSFER] > 0);

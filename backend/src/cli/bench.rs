@@ -112,7 +112,8 @@ impl Bench {
             seconds.extend(both.iter().map(|times| times.kernel_seconds));
             seconds.extend(both.iter().map(|times| times.kernel_seconds + times.transfer_seconds));
         }
-        let cell = |index| seconds.get(index).map_or(String::new(), |it| three_digits(it * 1e3).to_string());
+        let cell =
+            |index: usize| seconds.get(index).map_or(String::new(), |it| three_digits(it * 1e3).to_string());
         let gain = if has_gpu { format!("{:.1}×", seconds[2] / seconds[3]) } else { String::new() };
         println!("| {lesson} | {name} | {} | {gain} |", (0..6).map(cell).collect::<Vec<_>>().join(" | "));
         let rounded: Vec<f64> = seconds.into_iter().map(three_digits).collect();
@@ -150,7 +151,7 @@ impl Bench {
             elements: elements.div_ceil(2),
             contents: None,
         };
-        let cases = vec![CasePlan { parameters: Default::default(), buffers: vec![half("a"), half("b")] }];
+        let cases = vec![CasePlan { buffers: vec![half("a"), half("b")], ..CasePlan::default() }];
         let copying = Plan { script: "copy(b, a);".into(), cases, ..plan };
         let (sandbox, cancel) = (&self.sandbox, &Cancel::default());
         let ptx =

@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 use anstream::{print, println};
 use anyhow::{Context, Result, bail};
 use warpschool_api::{Language, Report, Verdict};
-use warpschool_judge::{Content, Selection};
+use warpschool_judge::Content;
+use warpschool_sandbox::Sandbox;
 use warpschool_sandbox::jail::Cancel;
 
-use super::{Device, files, render};
+use super::{Device, files, gradescope, render};
 use crate::embedded;
 use crate::judging::{self, Answer};
-
-/// Whoever has the binary or the folder has the hidden cases too, so they run, and hide nothing.
-pub const EVERY_CASE: Selection = Selection { secret: Some(1), reveal_hidden: true, large: false };
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,10 +25,13 @@ pub struct Arguments {
     /// With `gpu`, an answer that passes on the simulator is also run and timed on hardware
     #[arg(long, value_enum, default_value_t)]
     device: Device,
+    #[command(flatten)]
+    grading: gradescope::Arguments,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let judged = judge(arguments);
+    arguments.grading.write(&judged, &arguments.file)?;
     if arguments.json {
         let json = match &judged {
             Ok((report, _)) => serde_json::to_string_pretty(report),
@@ -55,9 +56,11 @@ fn judge(arguments: &Arguments) -> Result<(Report, String)> {
     let language = language.with_context(|| {
         format!("{} must end in .cu, .cl or .wgsl, which tells its language", file.display())
     })?;
-    let (content, source) = (find_exercise(exercise)?, files::read_source(file)?);
+    let sandbox = embedded::sandbox()?;
+    let (content, source) = (find_exercise(&sandbox, exercise)?, files::read_source(file)?);
     let answer = Answer { language, source: &source, device: (*device).into(), compiled: None };
-    let mut report = judging::judge(&embedded::sandbox()?, &content, answer, EVERY_CASE, &Cancel::default())?;
+    let mut report =
+        judging::judge(&sandbox, &content, answer, arguments.grading.selection()?, &Cancel::default())?;
 
     // The compilers knew the file by another name.
     let diagnostics = report.diagnostics.iter_mut().map(|diagnostic| &mut diagnostic.file);
@@ -68,12 +71,10 @@ fn judge(arguments: &Arguments) -> Result<(Report, String)> {
 }
 
 /// A student's own folder may bear a built-in exercise's name, and does not hide it.
-fn find_exercise(name: &Path) -> Result<Content> {
-    let course = embedded::course()?;
-    let built_in = name.to_str().and_then(|id| course.get(&id.to_lowercase()));
-    match built_in {
-        Some(content) if !name.join("exercise.toml").exists() => Ok(content.clone()),
-        _ if name.is_dir() => Ok(files::load_exercise(name, files::read_folder(name)?)?),
+pub fn find_exercise(sandbox: &Sandbox, name: &Path) -> Result<Content> {
+    match embedded::exercise(&name.to_string_lossy().to_lowercase())? {
+        Some(content) if !name.join("exercise.toml").exists() => Ok(content),
+        _ if name.is_dir() => Ok(files::load_exercise(sandbox, name, &files::read_folder(name)?)?),
         _ => bail!(
             "`{}` is neither a folder nor an exercise's id. `warpschool exercises` lists the ids.",
             name.display()

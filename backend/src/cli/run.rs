@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anstream::{eprint, eprintln};
 use anyhow::{Context, Result};
 use clap::{ValueEnum, value_parser};
-use warpschool_api::{Report, Verdict};
+use warpschool_api::{Report, Setup, Verdict};
 use warpschool_sandbox::jail::Cancel;
 use warpschool_sandbox::program::{self, Event, Files, Options, Simulation, Stdin};
 
@@ -43,7 +43,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     preset: Preset,
     /// How many are simulated
-    #[arg(long, value_name = "N", default_value_t = Simulation::default().devices, value_parser = value_parser!(u32).range(1..=8))]
+    #[arg(long, value_name = "N", default_value_t = Simulation::DEVICES, value_parser = value_parser!(u32).range(1..=i64::from(Setup::MAX_DEVICES)))]
     devices: u32,
     /// The memory of each
     #[arg(long, value_name = "MB", default_value_t = Simulation::default().memory_bytes >> 20, value_parser = value_parser!(u64).range(1..=1 << 16))]
@@ -141,8 +141,7 @@ fn options(arguments: &Arguments, inputs: Files) -> Result<Options> {
         stdin: Stdin::Descriptor(io::stdin().as_fd().try_clone_to_owned()?),
         inputs,
         simulation: Simulation {
-            preset,
-            devices: arguments.devices,
+            setup: Setup::new(preset, arguments.devices),
             memory_bytes: arguments.memory << 20,
             warp_instructions: arguments.instruction_budget,
             is_witnessed: false,

@@ -2,7 +2,7 @@
 //!
 //! - What is wrong with a student's code is no error. It is a reply with status 200 that says so.
 //! - What is wrong with a request gets a 4xx status, and a message that says how to mend it.
-//! - What the server lacks, be it a compiler, a device or room in the queue, gets 503.
+//! - What the server lacks, be it a compiler, a device, its database or room in the queue, gets 503.
 //! - Anything else is our fault, and gets 500.
 //! - The cause of a fault of the host or of ours goes to the log, since it may name the host's files. The
 //!   reply only says that the fault is not the student's.
@@ -29,6 +29,22 @@ impl Error {
         Self::new(ErrorCode::NotFound, message)
     }
 
+    pub fn bad_request(message: &str) -> Self {
+        Self::new(ErrorCode::BadRequest, message)
+    }
+
+    pub fn signed_out() -> Self {
+        Self::new(ErrorCode::SignedOut, "Sign in first.")
+    }
+
+    pub fn forbidden(message: &str) -> Self {
+        Self::new(ErrorCode::Forbidden, message)
+    }
+
+    pub fn conflict(message: &str) -> Self {
+        Self::new(ErrorCode::Conflict, message)
+    }
+
     /// A refusal that passes with time.
     pub fn later(code: ErrorCode, reason: &str, seconds: u32) -> Self {
         let message = format!("{reason} Try again in {seconds} s.");
@@ -36,12 +52,21 @@ impl Error {
     }
 }
 
+pub type Reply<T> = Result<Json<T>, Error>;
+
 pub fn log(cause: impl Into<anyhow::Error>) {
-    anstream::eprintln!("error: {:#}", cause.into());
+    // As a field it is quoted, so a line break in it starts no line of the log.
+    tracing::error!(cause = format!("{:#}", cause.into()), "failed");
 }
 
 impl From<anyhow::Error> for Error {
     fn from(cause: anyhow::Error) -> Self {
+        // The store has logged it, once for a whole outage.
+        if crate::store::is_unavailable(&cause) {
+            let reason =
+                "The server's database is unavailable, so nothing can be confirmed as saved. Keep your work.";
+            return Self::later(ErrorCode::Unavailable, reason, 5);
+        }
         log(cause);
         Self::new(
             ErrorCode::Internal,
@@ -53,12 +78,12 @@ impl From<anyhow::Error> for Error {
 impl From<JailError> for Error {
     fn from(cause: JailError) -> Self {
         let lack = if matches!(cause, JailError::MissingTool(_)) {
-            "lacks this compiler"
+            "lacks this compiler. Whoever runs it can install it with `warpschool setup`"
         } else {
-            "cannot start its jail"
+            "cannot start its jail. Whoever runs it can find the cause with `warpschool doctor`"
         };
-        anstream::eprintln!("error: {cause}");
-        Self::new(ErrorCode::Unavailable, format!("The server {lack}. Its log says how to mend that."))
+        tracing::error!(cause = cause.to_string(), "cannot run a job");
+        Self::new(ErrorCode::Unavailable, format!("The server {lack}."))
     }
 }
 
@@ -67,7 +92,7 @@ impl From<JudgingError> for Error {
         match cause {
             JudgingError::Language { .. } => Self::new(ErrorCode::BadRequest, cause.to_string()),
             JudgingError::NoHardware(reason) => {
-                anstream::eprintln!("error: {reason}");
+                tracing::warn!(cause = reason.to_string(), "no device for a job");
                 Self::new(
                     ErrorCode::Unavailable,
                     "The server has no GPU for this language. Use the simulator.",
@@ -83,7 +108,10 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         let status = match self.0.code {
             ErrorCode::BadRequest => StatusCode::BAD_REQUEST,
+            ErrorCode::SignedOut => StatusCode::UNAUTHORIZED,
+            ErrorCode::Forbidden => StatusCode::FORBIDDEN,
             ErrorCode::NotFound => StatusCode::NOT_FOUND,
+            ErrorCode::Conflict => StatusCode::CONFLICT,
             ErrorCode::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             ErrorCode::RateLimited => StatusCode::TOO_MANY_REQUESTS,
             ErrorCode::Busy | ErrorCode::Unavailable => StatusCode::SERVICE_UNAVAILABLE,

@@ -6,9 +6,10 @@ use axum::Json;
 use axum::extract::State;
 use warpschool_api::{ApiError, Catalogue, Chapter, ExerciseView};
 
-use super::App;
+use super::access::Caller;
 use super::error::Error;
 use super::extract::Id;
+use super::{App, grading, library};
 
 /// Every lesson and exercise, in the order of study
 #[utoipa::path(get, path = "/api/catalogue", responses((status = 200, body = Catalogue)))]
@@ -28,12 +29,22 @@ pub async fn chapter(State(app): State<Arc<App>>, Id(id): Id) -> Result<Json<Cha
 }
 
 /// An exercise, without its solutions and hidden cases
+///
+/// The id may end in `@NUMBER` for one version, or `@draft`. An instructor's exercise is for its course's members.
 #[utoipa::path(
     get,
     path = "/api/exercises/{id}",
     params(("id" = String, Path)),
     responses((status = 200, body = ExerciseView), (status = 404, body = ApiError))
 )]
-pub async fn exercise(State(app): State<Arc<App>>, Id(id): Id) -> Result<Json<ExerciseView>, Error> {
-    Ok(Json(app.content(&id)?.view().clone()))
+pub async fn exercise(
+    State(app): State<Arc<App>>,
+    caller: Caller,
+    Id(key): Id,
+) -> Result<Json<ExerciseView>, Error> {
+    let mut view = library::open(&app, &caller, &key).await?.view.clone();
+    if grading::withholds_explanation(&mut app.store.db(), &caller, &view.entry.id).await? {
+        view.explanation_html = None;
+    }
+    Ok(Json(view))
 }

@@ -6,18 +6,16 @@ use axum::extract::State;
 use axum::{Extension, Json};
 use uuid::Uuid;
 use warpschool_api::{
-    ApiError, CompileRequest, Compiled, ErrorCode, ExerciseKind, Language, Run, RunRequest,
-    refuse_long_source,
+    ApiError, CompileRequest, Compiled, ErrorCode, Language, Run, RunRequest, refuse_long_source,
 };
-use warpschool_judge::Selection;
-use warpschool_sandbox::jail::JailError;
 
-use super::App;
+use super::access::Caller;
 use super::error::{self, Error};
 use super::extract::{Body, Id};
-use super::queue::{Length, Ticket};
+use super::runner::{Client, Code, Length, Step, Task};
 use super::visitors::Visitor;
-use crate::judging::{self, Answer};
+use super::{App, library};
+
 use crate::store::{self, CacheKey};
 
 /// Compiles CUDA or OpenCL kernels to PTX for the simulator
@@ -40,11 +38,19 @@ pub async fn compile(
     }
     check_size(&source)?;
     app.rate_limits.spend(visitor)?;
-    let key = cache_key(&app, language, &source)?;
-    Ok(Json(match cached(&app, &key).await {
-        Some(compiled) => compiled,
-        None => compile_anew(&app, &app.queue.join(visitor, Length::Short)?, &key, language, source).await?,
-    }))
+    let key = cache_key(&app, language, &source);
+    if let Some(compiled) = cached(&app, key.as_ref()).await {
+        return Ok(Json(compiled));
+    }
+    let order =
+        app.runner.order(Client::Visitor(visitor), Length::Short, Task::Compile { language, source })?;
+    let compiled: Compiled = app.runner.fulfil(order, None, None).await?;
+    // A failure with no place in the source may be the machine's, such as a time limit under load.
+    let is_lasting = compiled.ptx.is_some() || compiled.diagnostics.iter().all(|it| it.span.is_some());
+    if let Some(key) = key.filter(|_| is_lasting) {
+        app.store.cache(&key, &compiled).await.unwrap_or_else(error::log);
+    }
+    Ok(Json(compiled))
 }
 
 /// Judges an answer on the exercise's visible cases, and stores the run
@@ -58,48 +64,20 @@ pub async fn compile(
 pub async fn run(
     State(app): State<Arc<App>>,
     Extension(visitor): Extension<Visitor>,
+    caller: Caller,
     Id(exercise): Id,
     Body(RunRequest { language, source, device }): Body<RunRequest>,
 ) -> Result<Json<Run>, Error> {
     let created_at = store::now();
-    judging::check_language(app.content(&exercise)?, language)?;
+    let opened = library::open(&app, &caller, &exercise).await?;
+    opened.check_language(language)?;
     check_size(&source)?;
     app.rate_limits.spend(visitor)?;
-    let is_program = app.content(&exercise)?.entry().kind == ExerciseKind::Program;
-    let ticket = app.queue.join(visitor, if is_program { Length::Long } else { Length::Short })?;
-    let mut compiled = None;
-    if language != Language::Wgsl && !is_program {
-        let key = cache_key(&app, language, &source)?;
-        compiled = Some(match cached(&app, &key).await {
-            Some(compiled) => compiled,
-            None => compile_anew(&app, &ticket, &key, language, source.clone()).await?,
-        });
-    }
-    let judge = app.clone();
-    let judged = ticket.run(move |cancel| {
-        let answer = Answer { language, source: &source, device, compiled };
-        let (content, mut pictures) = (judge.content(&exercise)?, Vec::new());
-        let report = judging::judge_and_draw(
-            &judge.sandbox,
-            content,
-            answer,
-            Selection::default(),
-            cancel,
-            &mut pictures,
-        )?;
-        Ok::<_, Error>(Run {
-            id: Uuid::new_v4().to_string(),
-            exercise,
-            language,
-            source,
-            created_at,
-            report,
-            pictures,
-        })
-    });
-    let run = judged.await??;
-    drop(ticket);
-    app.store.add_run(&run).await?;
+    let step = Step::Run { code: with_cached_build(&app, language, source.clone()).await, device };
+    let (report, pictures) = opened.take(&app, Client::Visitor(visitor), step).await?;
+    let run =
+        Run { id: Uuid::new_v4().to_string(), exercise, language, source, created_at, report, pictures };
+    app.store.add_run(&run, caller.account.as_ref().map(|account| &*account.id)).await?;
     Ok(Json(run))
 }
 
@@ -119,27 +97,17 @@ pub fn check_size(source: &str) -> Result<(), Error> {
     refuse_long_source(source.len()).map_or(Ok(()), |message| Err(Error::new(ErrorCode::TooLarge, message)))
 }
 
-fn cache_key(app: &App, language: Language, source: &str) -> Result<CacheKey, JailError> {
-    Ok(CacheKey::new(&app.sandbox.compiler_id(language)?, source))
+/// A student has mostly run an answer in the tab before it comes here, and so has had it compiled.
+pub async fn with_cached_build(app: &App, language: Language, source: String) -> Code {
+    let key = cache_key(app, language, &source).filter(|_| language != Language::Wgsl);
+    Code { language, compiled: cached(app, key.as_ref()).await, source }
+}
+
+fn cache_key(app: &App, language: Language, source: &str) -> Option<CacheKey> {
+    Some(CacheKey::new(&app.runner.compiler_id(language)?, source))
 }
 
 /// A cache that fails, as on a full disk, costs only time.
-async fn cached(app: &App, key: &CacheKey) -> Option<Compiled> {
-    app.store.cached(key).await.map_err(error::log).ok()?
-}
-
-async fn compile_anew(
-    app: &Arc<App>,
-    ticket: &Ticket,
-    key: &CacheKey,
-    language: Language,
-    source: String,
-) -> Result<Compiled, Error> {
-    let compiler = app.clone();
-    let compiled = ticket.run(move |cancel| compiler.sandbox.compile(language, &source, cancel)).await??;
-    // A failure with no place in the source may be the machine's, such as a time limit under load.
-    if compiled.ptx.is_some() || compiled.diagnostics.iter().all(|diagnostic| diagnostic.span.is_some()) {
-        app.store.cache(key, &compiled).await.unwrap_or_else(error::log);
-    }
-    Ok(compiled)
+async fn cached(app: &App, key: Option<&CacheKey>) -> Option<Compiled> {
+    app.store.cached(key?).await.map_err(error::log).ok()?
 }

@@ -1,24 +1,38 @@
-//! The web files. One page serves every route, and the browser draws the rest.
+//! The web files. One page serves the practice routes and one the classroom's, and the browser draws the rest.
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::State;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
+use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
-use super::App;
+use super::access::Caller;
 use super::extract::Id;
+use super::{App, library};
 use crate::embedded;
 
-/// Monaco writes its own styles.
-pub const CONTENT_POLICY: &str = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' \
-                              'unsafe-inline'; img-src 'self' data:; base-uri 'self'; object-src 'none'";
+const CLASSROOM_PAGES: [&str; 11] = [
+    "/sign-in",
+    "/welcome",
+    "/join",
+    "/join/{code}",
+    "/arrival",
+    "/account",
+    "/administration/lms",
+    "/administration",
+    "/administration/queue",
+    "/courses",
+    "/courses/{*rest}",
+];
 
 pub fn routes() -> Router<Arc<App>> {
     let known = async |headers: HeaderMap| page(StatusCode::OK, &headers);
-    Router::new()
+    let classroom = async |headers: HeaderMap| html("classroom.html", StatusCode::OK, &headers);
+    CLASSROOM_PAGES
+        .into_iter()
+        .fold(Router::new(), |router, path| router.route(path, get(classroom)))
         .route("/", get(known))
         .route("/playground", get(known))
         .route("/exercises/{id}", get(exercise))
@@ -27,16 +41,12 @@ pub fn routes() -> Router<Arc<App>> {
         .fallback(async |headers: HeaderMap| page(StatusCode::NOT_FOUND, &headers))
 }
 
-pub async fn add_common_headers(mut response: Response) -> Response {
-    let headers = response.headers_mut();
-    headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(CONTENT_POLICY));
-    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
-    response
-}
-
 async fn exercise(State(app): State<Arc<App>>, Id(id): Id, headers: HeaderMap) -> Response {
-    page(if app.course.get(&id).is_some() { StatusCode::OK } else { StatusCode::NOT_FOUND }, &headers)
+    let caller = Caller::identify(&mut app.store.db(), &headers).await.unwrap_or_default();
+    page(
+        if library::find(&app, &caller, &id).await.is_ok() { StatusCode::OK } else { StatusCode::NOT_FOUND },
+        &headers,
+    )
 }
 
 async fn chapter(State(app): State<Arc<App>>, Id(id): Id, headers: HeaderMap) -> Response {
@@ -44,7 +54,11 @@ async fn chapter(State(app): State<Arc<App>>, Id(id): Id, headers: HeaderMap) ->
 }
 
 fn page(status: StatusCode, request: &HeaderMap) -> Response {
-    match file("index.html", request) {
+    html("index.html", status, request)
+}
+
+fn html(name: &str, status: StatusCode, request: &HeaderMap) -> Response {
+    match file(name, request) {
         Some(page) => (status, page).into_response(),
         None => {
             let lack = "This binary was built without its web files. Build it with `./x build`.";

@@ -1,30 +1,27 @@
 //! The playground's route: a whole program, whose progress streams back.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::State;
 use axum::http::{HeaderName, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, body};
 use futures_util::StreamExt;
-use tokio::runtime::Handle;
+
 use tokio::sync::mpsc;
-use warpschool_api::{ApiError, ErrorCode, ProgramEvent, ProgramRequest, Report};
+use warpschool_api::{ApiError, ErrorCode, ProgramEvent, ProgramRequest};
 use warpschool_sandbox::program;
 
 use super::App;
 use super::error::Error;
 use super::extract::Body;
 use super::jobs::check_size;
-use super::queue::{Length, Ticket};
+use super::runner::{Client, Length, READER_PATIENCE, Task};
 use super::visitors::Visitor;
 
 const MAX_FILES: usize = 200;
 const MAX_ARGUMENTS: usize = 256;
 const MAX_ARGUMENT_BYTES: usize = 32 << 10;
-/// A client that reads nothing for this long loses its run, and so its place.
-const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Builds and runs a whole program
 ///
@@ -45,18 +42,18 @@ pub async fn run_program(
 ) -> Result<Response, Error> {
     check_limits(&request)?;
     app.rate_limits.spend(visitor)?;
-    let ticket = app.queue.join(visitor, Length::Long)?;
+    let order = app.runner.order(Client::Visitor(visitor), Length::Long, Task::Program(request))?;
     let (events, mut unsent) = mpsc::channel(64);
-    tokio::spawn(async move {
+    app.tasks.clone().spawn(async move {
         let last = tokio::select! {
-            ended = run(app, ticket, request, &events) => match ended {
-                Ok(report) => ProgramEvent::Done { report: Box::new(report) },
+            ended = app.runner.fulfil(order, None, Some(events.clone())) => match ended {
+                Ok(report) => ProgramEvent::Done { report },
                 Err(Error(error)) => ProgramEvent::Error { error },
             },
             () = events.closed() => return,
         };
         // Nobody is left to tell if this fails.
-        let _ = events.send_timeout(last, PATIENCE).await;
+        let _ = events.send_timeout(last, READER_PATIENCE).await;
     });
     let lines = futures_util::stream::poll_fn(move |context| unsent.poll_recv(context))
         .map(|event| serde_json::to_string(&event).map(|json| json + "\n"));
@@ -66,28 +63,6 @@ pub async fn run_program(
         (HeaderName::from_static("x-accel-buffering"), "no"),
     ];
     Ok((headers, body::Body::from_stream(lines)).into_response())
-}
-
-async fn run(
-    app: Arc<App>,
-    ticket: Ticket,
-    request: ProgramRequest,
-    events: &mpsc::Sender<ProgramEvent>,
-) -> Result<Report, Error> {
-    while let Some(position) = ticket.position() {
-        // A client that lags can do without one position.
-        let _ = events.try_send(ProgramEvent::Queued { position });
-        ticket.moved_from(position).await;
-    }
-    let (events, runtime) = (events.clone(), Handle::current());
-    let ran = ticket.run(move |cancel| {
-        program::run_request(&app.sandbox, request, cancel, |event| {
-            if !cancel.is_cancelled() && runtime.block_on(events.send_timeout(event, PATIENCE)).is_err() {
-                cancel.cancel();
-            }
-        })
-    });
-    Ok(ran.await??)
 }
 
 fn check_limits(ProgramRequest { files, arguments, .. }: &ProgramRequest) -> Result<(), Error> {

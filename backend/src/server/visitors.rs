@@ -3,20 +3,22 @@
 //! A class shares one network address, so the tight limit goes by a random cookie. Anyone can make up
 //! cookies, so a loose limit goes by address as well. All who send no cookie from one address are one visitor.
 
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::hash::Hash;
+use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZero;
-use std::time::Duration;
 
-use axum::extract::{ConnectInfo, Request};
+use axum::Extension;
+use axum::extract::Request;
 use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use uuid::Uuid;
 use warpschool_api::ErrorCode;
 
 use super::error::Error;
+use super::requests::Client;
 
 const COOKIE: &str = "warpschool_visitor=";
 
@@ -27,12 +29,20 @@ pub struct Visitor {
 }
 
 /// Adds the [`Visitor`] to the request, and gives a cookie to one who has none.
-pub async fn greet(ConnectInfo(peer): ConnectInfo<SocketAddr>, mut request: Request, next: Next) -> Response {
-    let visitor = Visitor { network: network(peer.ip()), cookie: cookie(request.headers()) };
+pub async fn greet(
+    Extension(Client(client)): Extension<Client>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let visitor = Visitor { network: network(client), cookie: cookie(request.headers()) };
     let needs_cookie = visitor.cookie.is_none() && request.uri().path().starts_with("/api/");
     request.extensions_mut().insert(visitor);
-    let gift =
-        || [(header::SET_COOKIE, format!("{COOKIE}{}; Path=/api; HttpOnly; SameSite=Lax", Uuid::new_v4()))];
+    let gift = || {
+        AppendHeaders([(
+            header::SET_COOKIE,
+            format!("{COOKIE}{}; Path=/api; HttpOnly; SameSite=Lax", Uuid::new_v4()),
+        )])
+    };
     (needs_cookie.then(gift), next.run(request).await).into_response()
 }
 
@@ -43,7 +53,7 @@ fn cookie(headers: &HeaderMap) -> Option<Uuid> {
 
 /// One IPv6 machine can choose among all the addresses of its /64.
 fn network(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
+    match address {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         address => address,
     }
@@ -64,26 +74,24 @@ impl RateLimits {
     }
 
     pub fn spend(&self, visitor: Visitor) -> Result<(), Error> {
-        let refuse =
-            |reason, wait: Duration| Error::later(ErrorCode::RateLimited, reason, wait.as_secs() as u32 + 1);
         // The visitor's comes first, so that one who is refused spends nothing of the class's allowance.
-        self.visitors.check_key(&visitor).map_err(|until| {
-            refuse("You have asked for too many runs.", until.wait_time_from(self.visitors.clock().now()))
-        })?;
-        self.networks.check_key(&visitor.network).map_err(|until| {
-            refuse(
-                "Your network has asked for too many runs.",
-                until.wait_time_from(self.networks.clock().now()),
-            )
-        })
+        spend(&self.visitors, &visitor, "You have asked for too many runs.")?;
+        spend(&self.networks, &visitor.network, "Your network has asked for too many runs.")
     }
 
-    /// Never ends.
-    pub async fn forget_idle_visitors(&self) {
-        loop {
-            tokio::time::sleep(Duration::from_secs(10)).await;
-            self.visitors.retain_recent();
-            self.networks.retain_recent();
-        }
+    pub fn forget_idle_visitors(&self) {
+        self.visitors.retain_recent();
+        self.networks.retain_recent();
     }
+}
+
+pub fn spend<K: Hash + Eq + Clone>(
+    limiter: &DefaultKeyedRateLimiter<K>,
+    key: &K,
+    reason: &str,
+) -> Result<(), Error> {
+    limiter.check_key(key).map_err(|until| {
+        let wait = until.wait_time_from(limiter.clock().now());
+        Error::later(ErrorCode::RateLimited, reason, wait.as_secs() as u32 + 1)
+    })
 }

@@ -10,13 +10,13 @@ use crate::server::warpschool;
 
 const VECTOR_ADD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../lessons/foundations/vector-add");
 
-struct Ran {
-    code: i32,
-    out: String,
-    err: String,
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
 }
 
-fn run(command: &mut Command) -> Ran {
+pub fn run(command: &mut Command) -> Ran {
     let output = command.env_remove("CLICOLOR_FORCE").output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
@@ -109,6 +109,8 @@ fn a_source_of_ten_megabytes_is_refused() {
 
 #[test]
 fn what_the_tool_cannot_do_exits_with_two() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let taken = listener.local_addr().unwrap().to_string();
     let solution = format!("{VECTOR_ADD}/solution.cu");
     for (arguments, words) in [
         (["check", "absent", &solution].as_slice(), "`warpschool exercises` lists the ids"),
@@ -116,7 +118,8 @@ fn what_the_tool_cannot_do_exits_with_two() {
         (&["check", "vector-add", "answer.txt"], "must end in .cu, .cl or .wgsl"),
         (&["validate", "absent"], "cannot read the folder absent"),
         (&["validate", "migrations"], "no folder holds an exercise.toml"),
-        (&["serve", "--listen", "8080"], "cannot listen on 8080"),
+        (&["serve", "--listen", "8080"], "it must be HOST:PORT"),
+        (&["serve", "--listen", &taken], &format!("cannot listen on {taken}")),
     ] {
         let ran = run(warpschool().args(arguments));
         assert!(ran.code == 2 && ran.err.contains(words), "{arguments:?}: {}", ran.err);

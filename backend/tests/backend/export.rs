@@ -32,6 +32,8 @@ fn every_route_has_a_page_and_no_secret_goes_with_it() {
     let read = |path: String| fs::read_to_string(site.join(path)).unwrap();
     assert!(read("index.html".into()).contains("<base href=\"./\" />"));
     assert!(read("playground/index.html".into()).contains("<base href=\"./../\" />"));
+    let mut assets = fs::read_dir(site.join("assets")).unwrap().map(|file| file.unwrap().file_name());
+    assert!(assets.all(|name| !name.to_string_lossy().starts_with("classroom")));
 
     let lessons = Path::new(env!("CARGO_MANIFEST_DIR")).join("../lessons");
     let course = Course::load(&read_folder(&lessons).unwrap()).unwrap();

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use warpschool_api::{Capabilities, Catalogue, Compiled, ErrorCode, ExerciseView, Language, Run, Verdict};
 
 use crate::answers::{self, CUDA, WGSL};
-use crate::server::{Reply, Server, warpschool};
+use crate::server::{Reply, Server, eventually, warpschool};
 
 const RUNS: &str = "/api/exercises/vector-add/runs";
 const JSON: (&str, &str) = ("content-type", "application/json");
@@ -122,7 +122,7 @@ fn each_bad_request_is_refused_in_one_shape() {
         let refusal = |reply: Reply| reply.error(400, ErrorCode::BadRequest);
         assert!(refusal(server.post(path, &json!({"language": "metal", "source": ""}))).contains("metal"));
         assert!(refusal(server.post(path, &json!({"language": "cuda"}))).contains("source"));
-        assert!(refusal(server.send("POST", path, &[JSON], &"[".repeat(100_000))).contains("JSON"));
+        assert!(refusal(server.send("POST", path, &[JSON], "[".repeat(100_000))).contains("JSON"));
         assert!(
             refusal(server.send("POST", path, &[("content-type", "text/plain")], "{}"))
                 .contains("Content-Type")
@@ -159,6 +159,9 @@ fn a_full_queue_refuses_and_hanging_up_frees_it() {
     let mut connection = TcpStream::connect(&server.address).unwrap();
     let head = "POST /api/compile HTTP/1.1\r\nhost: test\r\ncontent-type: application/json\r\ncontent-length";
     write!(connection, "{head}: {}\r\n\r\n{body}", body.len()).unwrap();
+    // Otherwise a run below might take the one slot first, and have this job refused.
+    let has_begun = || server.get("/metrics").text().contains("\nwarpschool_runs_in_hand 1\n");
+    eventually("the slow job's start", || has_begun().then_some(()));
 
     let until = |status: u16| {
         let started = Instant::now();

@@ -1,12 +1,34 @@
 //! Tests of the built binary, used as its users use it. `./x build` must have made the runner and the web files.
 
+mod access;
+mod accounts;
 mod answers;
+mod author_commands;
+mod campus;
 mod cli;
+mod courses;
+mod doctor;
+mod durability;
 mod export;
+mod fooling;
+mod grading;
 mod http;
+mod install;
+mod load;
+mod nats;
+mod offline;
+mod operating;
+mod own_references;
+mod postgres;
 mod program_exercise;
 mod programs;
 mod run;
+mod scale;
+mod school;
 mod server;
 mod standalone;
+mod storage;
+mod studio;
+mod submitter;
 mod timing;
+mod work;

@@ -36,7 +36,7 @@ fn program(argument: &str) -> Value {
 
 /// Dropping it hangs up.
 fn start(server: &Server, request: &Value) -> impl Iterator<Item = ProgramEvent> + use<> {
-    let reply = server.open("POST", PROGRAMS, &[("content-type", "application/json")], &request.to_string());
+    let reply = server.open("POST", PROGRAMS, &[("content-type", "application/json")], request.to_string());
     assert_eq!(reply.status(), 200);
     BufReader::new(reply.into_body().into_reader())
         .lines()

@@ -135,3 +135,12 @@ fn a_script_that_reads_back_needs_kernels_that_run() {
     let endless = WGSL.replace("count[0] += 1;", "while (a[0] > 0) { count[0] = 1; }");
     assert!(refusal(Some(&endless)).contains("to their end"));
 }
+
+#[test]
+fn a_program_exercise_brings_its_given_routines() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../lessons/hybrid-rodinia/hybrid-srad");
+    let exercise = Exercise::load("srad", &warpschool_judge::read_folder(folder.as_ref()).unwrap()).unwrap();
+    let solution = fs::read_to_string(format!("{folder}/solution.cu")).unwrap();
+    let (code, printed) = run("srad.cu", &program(&exercise, Language::Cuda, &solution, None).unwrap());
+    assert!(code == 0 && printed.contains("Passed the case"), "{printed}");
+}

@@ -1,6 +1,6 @@
-//! Builds the web files into `target/web`, which the server embeds.
+//! Builds the web files into `web` in cargo's target folder, which the server embeds.
 //!
-//! `WARPSCHOOL_COMPRESSION=quick` trades the files' size for the time to build them.
+//! `WARPSCHOOL_COMPRESSION=quick` or `none` trades the files' size for the time to build them.
 
 mod step;
 
@@ -19,18 +19,20 @@ fn main() -> Result<()> {
     let frontend = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no frontend folder")?;
     let root = frontend.parent().context("no workspace folder")?;
     let cargo_target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| root.join("target"), PathBuf::from);
-    let work = root.join("target/web-parts");
+    let work = cargo_target.join("web-parts");
     let bindings = work.join("bindings");
-    // Cargo keeps files of the `web` profile there too. Ours are index.html and assets/.
-    let output = root.join("target/web");
+    // Cargo keeps files of the `web` profile there too. Ours are the HTML pages and assets/.
+    let output = cargo_target.join("web");
     let step = |name: &str| Step::new(work.join(name).with_extension("stamp"));
 
-    for name in ["pages", "worker"] {
-        // One at a time: built together they would share features, and a change to either would rebuild both.
+    // The worker by itself: built with the pages it would share their features, and be rebuilt with them.
+    for packages in [&["pages", "classroom"][..], &["worker"]] {
         run(Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
-            .args(["build", "--profile", "web", "--target", WASM_TARGET, "--package"])
-            .arg(format!("warpschool-{name}"))
+            .args(["build", "--profile", "web", "--target", WASM_TARGET])
+            .args(packages.iter().map(|name| format!("--package=warpschool-{name}")))
             .current_dir(root))?;
+    }
+    for name in ["pages", "classroom", "worker"] {
         let wasm = cargo_target.join(WASM_TARGET).join(format!("web/warpschool_{name}.wasm"));
         step(name).reads(&wasm)?.makes(&bindings.join(format!("{name}.js")), || {
             eprintln!("Writing the bindings of {name}");
@@ -49,7 +51,7 @@ fn main() -> Result<()> {
     })?;
 
     let effort = env::var("WARPSCHOOL_COMPRESSION").unwrap_or_else(|_| "best".into());
-    ensure!(effort == "quick" || effort == "best", "WARPSCHOOL_COMPRESSION must be `quick` or `best`");
+    ensure!(["none", "quick", "best"].contains(&&*effort), "WARPSCHOOL_COMPRESSION is none, quick or best");
     // Files compressed with another effort have the same names, so they must go.
     let assets = output.join("assets");
     step("effort").depends_on(&effort).makes(&assets, || {
@@ -60,7 +62,7 @@ fn main() -> Result<()> {
     })?;
 
     let mut pack = step("pack").depends_on(&effort).reads(&lock_file)?.reads(&bindings)?;
-    for source in ["bundle/pack.ts", "index.html", "script", "styles"] {
+    for source in ["bundle/pack.ts", "index.html", "classroom.html", "notice.html", "script", "styles"] {
         pack = pack.reads(&frontend.join(source))?;
     }
     pack.makes(&output.join("index.html"), || {

@@ -3,13 +3,17 @@
 use leptos::prelude::*;
 use warpschool_api::{Catalogue, ExerciseEntry, ExerciseKind, Language, LessonEntry};
 
+use warpschool_kit::work;
+
 use crate::storage::{self, Key, Progress};
 use crate::widgets::{counted, icon, loaded, prose, set_title};
 use crate::{chapter, server};
 
 #[component]
 pub fn CataloguePage() -> impl IntoView {
-    loaded(LocalResource::new(server::catalogue), page)
+    let with_progress =
+        || async { futures::future::join(server::catalogue(), work::exchange_progress()).await.0 };
+    loaded(LocalResource::new(with_progress), page)
 }
 
 pub fn address(exercise: &ExerciseEntry) -> String {

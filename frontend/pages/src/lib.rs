@@ -6,9 +6,9 @@ mod catalogue;
 mod chapter;
 mod chart;
 mod debugger;
-mod editor;
 mod exercise;
 mod inspect;
+mod lack;
 mod pictures;
 mod playground;
 mod profile;
@@ -16,14 +16,12 @@ mod report;
 mod runner;
 mod scaling;
 mod server;
-mod split;
-mod storage;
-mod tabs;
 mod timeline;
 mod tools;
-mod widgets;
+mod underline;
 mod worker;
 
+use warpschool_kit::{editor, split, storage, tabs, widgets};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen(start)]

@@ -1,32 +1,14 @@
 //! One run at a time, with the buttons that start and stop it and the line that tells how it stands.
 
-use std::pin::pin;
 use std::sync::Arc;
 
-use futures::future::{AbortHandle, Either, abortable, select};
-use gloo_timers::future::TimeoutFuture;
+use futures::future::{AbortHandle, abortable};
 use leptos::ev;
 use leptos::prelude::*;
 use warpschool_api::{Report, Verdict};
 
+use crate::report::verdict_words;
 use crate::widgets::{icon, listen, prose};
-
-/// A future's output, unless it takes longer than this.
-pub async fn within<T>(seconds: u32, future: impl Future<Output = T>) -> Option<T> {
-    match select(pin!(future), TimeoutFuture::new(seconds * 1000)).await {
-        Either::Left((output, _)) => Some(output),
-        Either::Right(_) => None,
-    }
-}
-
-/// A verdict's tone, which is also its icon's name, and its word. `success` is the word for a clean run.
-pub fn verdict_words(verdict: Verdict, success: &'static str) -> (&'static str, &'static str) {
-    match verdict {
-        Verdict::Passed => ("passed", success),
-        Verdict::Failed | Verdict::CompileError => ("failed", "Failed"),
-        Verdict::NotJudged => ("warning", "No result"),
-    }
-}
 
 /// Why a run has no verdict, in words for the user.
 pub struct Interruption(pub String);

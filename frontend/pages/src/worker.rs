@@ -9,10 +9,9 @@ use futures::StreamExt;
 use futures::channel::mpsc::{self, UnboundedReceiver};
 use futures::lock::Mutex;
 use warpschool_api::{DeviceChoice, WorkerNews, WorkerReply, WorkerRequest};
+use warpschool_kit::http::within;
 use wasm_bindgen::prelude::*;
 use web_sys::{ErrorEvent, Event, MessageEvent};
-
-use crate::runner::within;
 
 #[wasm_bindgen(raw_module = "warpschool-host")]
 extern "C" {

@@ -8,9 +8,10 @@ export interface Chart<Data = never> {
 /** Sends a message to the page. */
 export type Tell = (message: string) => void;
 
-type Loader = () => Promise<{ mount: (parent: HTMLElement, tell: Tell) => Chart }>;
+type Loader = () => Promise<{ mount: (parent: HTMLElement, tell: Tell) => Chart | Promise<Chart> }>;
 
 const LOADERS: Record<string, Loader> = {
+  coursework: () => import("./coursework.ts"),
   "flow-graph": () => import("./flow-graph.ts"),
   scaling: () => import("./scaling.ts"),
   timeline: () => import("./timeline.ts"),

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use toml::Spanned;
-use warpschool_api::{BudgetReport, Counters};
+use warpschool_api::{BudgetReport, Counters, Language};
 
+use crate::exercise::Spanned;
 use crate::exercise::evaluate::{Evaluator, Variables};
 use crate::exercise::format::{Budget, Expression};
 use crate::{CaseRun, ExerciseError, Totals, Value};
 
-/// All that a budget can count. They are floats, so that `/` does not round.
+/// What a budget can count in any exercise. They are floats, so that `/` does not round.
 pub(crate) fn measures(run: &CaseRun, kernel: Option<&str>, buffer: Option<&str>) -> Variables {
     /// Where ptxas gave no count, no budget on registers or occupancy is met.
     const MOST_REGISTERS: u32 = 255;
@@ -52,10 +52,29 @@ fn variable((name, count): (&str, u64)) -> (String, Value) {
     (name.into(), Value::Float(count as f64))
 }
 
+/// In a budget's limits, what the model solution measures in the same case and language.
+const SOLUTION: &str = "solution";
+
+pub(crate) fn solution_key(language: Language, budget: usize, case: &str) -> String {
+    format!("{}/{budget}/{case}", language.id())
+}
+
+#[cfg(feature = "lessons")]
+impl crate::Exercise {
+    pub(crate) fn is_relative(&self, budget: &Budget) -> bool {
+        let names_it = |limit: &Expression| {
+            let source = limit.get_ref().source();
+            source.split(|each: char| !each.is_alphanumeric() && each != '_').any(|word| word == SOLUTION)
+        };
+        !self.definition.parameters.contains_key(SOLUTION)
+            && budget.at_least.iter().chain(&budget.at_most).any(names_it)
+    }
+}
+
 /// A budget's figures in one case.
 pub(crate) struct Measurement {
     variables: Variables,
-    value: f64,
+    pub value: f64,
     at_least: Option<f64>,
     at_most: Option<f64>,
 }
@@ -66,6 +85,7 @@ pub(crate) fn measure(
     evaluator: &Evaluator,
     parameters: &Variables,
     run: &CaseRun,
+    solution: Option<f64>,
 ) -> Result<Option<Measurement>, ExerciseError> {
     if let Some(when) = &budget.when
         && !evaluator.truth(when, parameters)?
@@ -73,13 +93,18 @@ pub(crate) fn measure(
         return Ok(None);
     }
     let mut variables = measures(run, name(&budget.kernel), name(&budget.buffer));
+    // These names are not reserved: a parameter may take one over.
+    variables.extend(run.schedule.counts().map(|(name, count)| (name.into(), Value::Float(count))));
     variables.extend(parameters.clone());
-    let number = |expression: &Option<Expression>| {
-        expression.as_ref().map(|expression| evaluator.number(expression, &variables)).transpose()
+    let number = |expression: &Option<Expression>, variables: &Variables| {
+        expression.as_ref().map(|expression| evaluator.number(expression, variables)).transpose()
     };
     let count = evaluator.number(&budget.count, &variables)?;
-    let per = number(&budget.per)?.filter(|&per| per != 0.0).unwrap_or(1.0);
-    let (at_least, at_most) = (number(&budget.at_least)?, number(&budget.at_most)?);
+    let per = number(&budget.per, &variables)?.filter(|&per| per != 0.0).unwrap_or(1.0);
+    if let Some(figure) = solution {
+        variables.entry(SOLUTION.into()).or_insert(Value::Float(figure));
+    }
+    let (at_least, at_most) = (number(&budget.at_least, &variables)?, number(&budget.at_most, &variables)?);
     Ok(Some(Measurement { variables, value: count / per, at_least, at_most }))
 }
 

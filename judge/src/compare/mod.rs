@@ -7,14 +7,15 @@ pub(crate) mod residual;
 use std::borrow::Cow;
 
 use warpschool_api::{
-    BudgetReport, CaseReport, CaseStatus, DeviceInfo, DeviceKind, Finding, Language, Report, Severity,
-    TimeSource, Timing, Verdict,
+    BudgetReport, CaseReport, CaseStatus, DeviceInfo, DeviceKind, Language, Report, Severity, TimeSource,
+    Timing, Verdict,
 };
 
 use crate::exercise::evaluate::Evaluator;
 use crate::exercise::format::Comparator;
 use crate::prepare::PreparedCase;
 use crate::{CasePlan, CaseRun, DeviceError, Execution, ExerciseError, Prepared, Role};
+use residual::Unmeasured;
 
 pub(crate) const NOT_ON_DEVICE: &str = "The results are right, but no kernel computed them. \
     The host code may allocate, copy and launch; the arithmetic must happen on the device.";
@@ -28,12 +29,14 @@ pub fn compare(prepared: &Prepared, language: Language, execution: &Execution) -
         return report;
     }
     let mut report = Report { device: Some(execution.device.clone()), ..Report::default() };
+    let mut unmeasured = Vec::new();
     for (index, (case, plan)) in prepared.cases.iter().zip(&prepared.plan.cases).enumerate() {
         let mut result = skipped(case, plan);
         match (execution.cases.get(index), &execution.error) {
             (Some(run), _) => {
                 let run = with_forbidden_as_errors(prepared, run);
-                judge_case(prepared, index, &run, &execution.device, &mut result);
+                let obstacle = judge_case(prepared, index, &run, &execution.device, &mut result);
+                unmeasured.extend(obstacle.map(|obstacle| (index, obstacle)));
                 add_remarks(case, &run, &mut report);
             }
             (None, Some(DeviceError::Fault(fault))) if index == execution.cases.len() => {
@@ -54,7 +57,22 @@ pub fn compare(prepared: &Prepared, language: Language, execution: &Execution) -
             conclude(&report)
         }
     };
+    for (index, obstacle) in unmeasured {
+        withhold(&mut report, index, obstacle);
+    }
     report
+}
+
+/// A case whose residual is unknown has counted as passed so far, so that its budgets are measured.
+fn withhold(report: &mut Report, index: usize, obstacle: Unmeasured) {
+    const IN_TAB: &str = "The kernels ran with no error and wrote every result. Only the server can measure \
+        whether the results are good enough: submit to learn that.";
+    report.cases[index].status = CaseStatus::Skipped;
+    (report.verdict, report.summary) = match obstacle {
+        Unmeasured::Unavailable(error) => (Verdict::NotJudged, error.message),
+        Unmeasured::InTab if report.passed() => (Verdict::NotJudged, IN_TAB.into()),
+        Unmeasured::InTab => return,
+    };
 }
 
 /// Joins the simulator's report to that of hardware, which adds times and large cases but sees no faults.
@@ -106,7 +124,8 @@ fn judge_case(
     run: &CaseRun,
     device: &DeviceInfo,
     result: &mut CaseReport,
-) {
+) -> Option<Unmeasured> {
+    let mut unmeasured = None;
     let (case, plan) = (&prepared.cases[index], &prepared.plan.cases[index]);
     let is_whole = run.buffers.len() == plan.buffers.len()
         && (plan.buffers.iter().zip(&run.buffers))
@@ -130,7 +149,10 @@ fn judge_case(
         _ if run.failure.is_some() => run.failure.clone(),
         (None, Some(mismatch)) => Some(buffer::describe(mismatch)),
         (None, None) if run.is_from_host => Some(NOT_ON_DEVICE.into()),
-        (None, None) if is_whole => residual::failure(prepared, index, run),
+        (None, None) if is_whole => residual::failure(prepared, index, run).unwrap_or_else(|obstacle| {
+            unmeasured = Some(obstacle);
+            None
+        }),
         (None, None) => Some("The run ended before it gave its results.".into()),
     };
     result.status = if result.message.is_none() { CaseStatus::Passed } else { CaseStatus::Failed };
@@ -144,6 +166,7 @@ fn judge_case(
     // A wrong answer's time means nothing.
     let seconds = run.seconds.filter(|seconds| seconds.is_finite() && result.message.is_none());
     result.time = seconds.map(|seconds| Timing { seconds, source, device: device.name.clone() });
+    unmeasured
 }
 
 /// A kernel could spell out a hidden case's inputs in what it prints, or in the index of a stray access.
@@ -151,8 +174,7 @@ fn add_remarks(case: &PreparedCase, run: &CaseRun, report: &mut Report) {
     for finding in &run.findings {
         let mut finding = finding.clone();
         if case.concealed {
-            let message = format!("A hidden case has a finding of kind `{}`.", finding.kind.id());
-            finding = Finding { message, advice: None, count: 1, ..finding };
+            finding = finding.concealed();
         }
         finding.merge_into(&mut report.findings);
     }
@@ -189,12 +211,19 @@ fn judge_budgets(
     }
     let evaluator = Evaluator::new(&prepared.exercise.file);
     let mut reports = Vec::new();
-    for budget in prepared.exercise.definition.budgets.iter().filter(|budget| budget.holds_for(language)) {
+    let budgets = prepared.exercise.definition.budgets.iter().enumerate();
+    for (index, budget) in budgets.filter(|(_, budget)| budget.holds_for(language)) {
         let mut measured = Vec::new();
         for ((result, plan), run) in results.iter().zip(&prepared.plan.cases).zip(&execution.cases) {
             // Budgets leave hidden cases alone, so that a student can always see what a missed one counted.
             if result.status == CaseStatus::Passed && !result.hidden {
-                let measurement = budget::measure(budget, &evaluator, &plan.parameters, run)?;
+                let solution = prepared.exercise.solution_figures.get(&budget::solution_key(
+                    language,
+                    index,
+                    &result.name,
+                ));
+                let measurement =
+                    budget::measure(budget, &evaluator, &plan.parameters, run, solution.copied())?;
                 measured.extend(measurement.map(|measurement| (measurement, &result.name, run)));
             }
         }

@@ -1,93 +1,145 @@
 //! How an exercise is shown: its pictures, its application and its sweeps. `docs/pictures.md` describes each key.
 
 use serde::Deserialize;
-use toml::Spanned;
 use warpschool_api::{ColourScheme, ExerciseKind, PictureKind as Kind, PictureScale};
 
+use super::Spanned;
 use super::evaluate::{Evaluator, Variables};
 use super::format::{Expression, Literal, Parameters, Transfers};
+#[cfg(feature = "lessons")]
+use super::schema::Word;
 use super::{Exercise, ExerciseError};
 use crate::Value;
 
 const MAX_PICTURES: usize = 12;
+const MAX_BESIDE: usize = 16;
 const MAX_SWEEP_VALUES: usize = 32;
 
 type BufferName = Spanned<String>;
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "lessons", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Picture {
+    /// How it is drawn.
+    #[cfg_attr(feature = "lessons", schemars(with = "Word<Kind>"))]
     pub kind: Kind,
+    /// Its heading.
     pub title: String,
+    /// The buffer to draw.
     pub values: BufferName,
+    /// A buffer of the same shape, subtracted from `values`.
     pub minus: Option<BufferName>,
+    /// Takes this index of the last axis of `values`.
     pub component: Option<u64>,
+    /// A buffer of horizontal positions.
     pub x: Option<BufferName>,
+    /// Buffers with more series or point sets.
     #[serde(default)]
     pub beside: Vec<BufferName>,
+    /// A buffer with half the width of a band about `values`.
     pub band: Option<BufferName>,
+    /// A buffer that colours points, vertices, triangles or nodes.
     pub colour: Option<BufferName>,
+    /// A buffer drawn as a heat map behind a scatter.
     pub behind: Option<BufferName>,
+    /// The buffer of a mesh's triangles.
     pub cells: Option<BufferName>,
+    /// What the values are, with their unit.
     #[serde(default)]
     pub label: String,
+    /// The names of the horizontal and the vertical axis.
     #[serde(default)]
     pub axes: [String; 2],
+    /// The names of the series.
     #[serde(default)]
     pub series: Vec<String>,
+    /// Left, right, bottom and top, in the axes' units.
     pub extent: Option<[Expression; 4]>,
+    /// The low and high ends of the colour scale or the vertical axis.
     pub range: Option<[Expression; 2]>,
+    /// The scale of the values.
     #[serde(default)]
+    #[cfg_attr(feature = "lessons", schemars(with = "Word<PictureScale>"))]
     pub scale: PictureScale,
+    /// The colour scheme.
+    #[cfg_attr(feature = "lessons", schemars(with = "Option<Word<ColourScheme>>"))]
     pub colours: Option<ColourScheme>,
+    /// A logarithmic horizontal axis.
     #[serde(default)]
     pub log_x: bool,
+    /// A level to outline.
     pub contour: Option<Expression>,
+    /// The least magnitude that makes an edge of a graph.
     pub threshold: Option<Expression>,
+    /// Leaves the picture out of a case's result.
     #[serde(default)]
     pub application_only: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "lessons", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Application {
+    /// Parameters that differ from the defaults.
     #[serde(default)]
     pub set: Parameters,
+    /// Further changes, where WebGPU has a real GPU.
     #[serde(default)]
     pub on_gpu: Parameters,
+    /// On WebGPU, the script runs again and again, and buffers keep their contents.
     #[serde(default)]
     pub live: bool,
+    /// Controls that feed parameters.
     #[serde(default)]
     pub sliders: Vec<Slider>,
+    /// The parameters that the pointer feeds.
     pub pointer: Option<Pointer>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "lessons", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Slider {
+    /// The parameter that it feeds.
     pub parameter: Spanned<String>,
+    /// Its name on the page.
     pub label: String,
+    /// Its least value.
     pub from: f64,
+    /// Its greatest value.
     pub to: f64,
+    /// The distance between its values.
     pub step: Option<f64>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "lessons", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pointer {
+    /// Gets the place along the first picture's columns, from 0 to 1.
     pub x: Option<Spanned<String>>,
+    /// Gets the place along its rows, from 0 to 1.
     pub y: Option<Spanned<String>>,
+    /// Gets the change in `x` since the last run.
     pub dx: Option<Spanned<String>>,
+    /// Gets the change in `y` since the last run.
     pub dy: Option<Spanned<String>>,
+    /// Gets 1 while the button is down, and otherwise 0.
     pub pressed: Option<Spanned<String>>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(feature = "lessons", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Sweep {
+    /// The parameter that varies.
     pub parameter: Spanned<String>,
+    /// The name of the chart's horizontal axis.
     pub label: String,
+    /// Its 2 to 32 values.
     pub values: Vec<Literal>,
+    /// Other parameters that differ from the defaults.
     #[serde(default)]
     pub set: Parameters,
 }
@@ -100,6 +152,9 @@ pub(super) fn check(exercise: &Exercise, evaluator: &Evaluator) -> Result<(), Ex
     let (file, definition) = (&exercise.file, &exercise.definition);
     if let Some(picture) = definition.pictures.get(MAX_PICTURES) {
         return Err(file.error(&picture.values, format!("an exercise has at most {MAX_PICTURES} pictures")));
+    }
+    if let Some(name) = definition.pictures.iter().find_map(|picture| picture.beside.get(MAX_BESIDE)) {
+        return Err(file.error(name, format!("at most {MAX_BESIDE} buffers stand `beside` the values")));
     }
     for case in exercise.cases() {
         for picture in definition.pictures.iter().filter(|picture| !picture.application_only) {
@@ -145,7 +200,7 @@ fn check_application(
     let pointed = application.pointer.iter().flat_map(|it| [&it.x, &it.y, &it.dx, &it.dy, &it.pressed]);
     let mut fed = application.sliders.iter().map(|slider| &slider.parameter).chain(pointed.flatten());
     if let Some(name) = fed.find(|name| !definition.parameters.contains_key(name.get_ref())) {
-        return Err(file.error(name, format!("`{}` is not under [parameters]", name.get_ref())));
+        return Err(file.error(name, exercise.no_parameter(name.get_ref())));
     }
     let is_sound = |slider: &&Slider| slider.from < slider.to && slider.step.is_none_or(|step| step > 0.0);
     if let Some(slider) = application.sliders.iter().find(|slider| !is_sound(slider)) {
@@ -173,7 +228,7 @@ impl Picture {
         let file = &exercise.file;
         let shape = |name: &BufferName| match exercise.definition.buffers.get(name.get_ref()) {
             Some(buffer) => evaluator.shape(&buffer.get_ref().shape, parameters),
-            None => Err(file.error(name, format!("no buffer is named `{}`", name.get_ref()))),
+            None => Err(file.error(name, exercise.no_buffer(name.get_ref()))),
         };
         let require = |name: &BufferName, wanted: &str, fits: &dyn Fn(&[u64]) -> bool| {
             let found = shape(name)?;

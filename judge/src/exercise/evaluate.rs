@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
 
-use rhai::{Dynamic, Engine};
+use rhai::{Dynamic, Engine, EvalAltResult};
 
 use super::files::TextFile;
 use super::format::Expression;
+use super::mend::did_you_mean;
 use crate::{ExerciseError, Value, engine};
+
+const MAX_EXPRESSION_BYTES: usize = 400;
 
 pub(crate) type Variables = BTreeMap<String, Value>;
 
@@ -36,11 +39,21 @@ impl<'a> Evaluator<'a> {
         convert: impl Fn(&Dynamic) -> Option<T>,
     ) -> Result<T, ExerciseError> {
         let source = expression.get_ref().source();
+        if source.len() > MAX_EXPRESSION_BYTES {
+            let problem = format!("an expression is at most {MAX_EXPRESSION_BYTES} characters long");
+            return Err(self.file.error(expression, problem));
+        }
         let error = |problem: String| self.file.error(expression, format!("in `{source}`: {problem}"));
         let result: Dynamic = self
             .engine
             .eval_expression_with_scope(&mut engine::scope(variables), &source)
-            .map_err(|fault| error(engine::explain(*fault).0))?;
+            .map_err(|fault| {
+                let mend = match &*fault {
+                    EvalAltResult::ErrorVariableNotFound(name, _) => did_you_mean(name, variables.keys()),
+                    _ => String::new(),
+                };
+                error(engine::explain(*fault).0 + mend.as_str())
+            })?;
         convert(&result).ok_or_else(|| error(format!("expected {wanted}, found {result}")))
     }
 

@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use super::{Spanned, mend};
+
 /// The files of a folder, by their path within it, with `/` between its parts.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
@@ -15,8 +17,17 @@ pub struct ExerciseError {
 }
 
 impl ExerciseError {
-    pub(crate) fn new(file: &str, line: Option<usize>, message: impl Into<String>) -> Self {
+    pub fn new(file: &str, line: Option<usize>, message: impl Into<String>) -> Self {
         Self { file: file.into(), line, message: message.into() }
+    }
+
+    /// No file is at fault: the machine could not run the author's code just now.
+    pub fn unavailable(message: impl Into<String>) -> Self {
+        Self::new("", None, message)
+    }
+
+    pub fn is_unavailable(&self) -> bool {
+        self.file.is_empty()
     }
 }
 
@@ -24,6 +35,7 @@ impl fmt::Display for ExerciseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.line {
             Some(line) => write!(f, "{}:{line}: {}", self.file, self.message),
+            None if self.is_unavailable() => f.write_str(&self.message),
             None => write!(f, "{}: {}", self.file, self.message),
         }
     }
@@ -62,7 +74,7 @@ impl TextFile {
     }
 
     /// An error in a value that was parsed from this file.
-    pub fn error<T>(&self, value: &toml::Spanned<T>, message: impl Into<String>) -> ExerciseError {
+    pub fn error<T>(&self, value: &Spanned<T>, message: impl Into<String>) -> ExerciseError {
         self.error_at(value.span().start, message)
     }
 
@@ -70,17 +82,25 @@ impl TextFile {
     pub fn parse_toml<T: serde::de::DeserializeOwned>(&self, newest: u32) -> Result<T, ExerciseError> {
         #[derive(serde::Deserialize)]
         struct Versioned {
-            version: toml::Spanned<u32>,
+            version: Option<Spanned<u32>>,
         }
 
-        let located = |error: toml::de::Error| {
-            self.error_at(error.span().map_or(0, |span| span.start), error.message().trim())
+        let located = |error: toml::de::Error, is_syntax| {
+            let mut located = self.error_at(error.span().map_or(0, |span| span.start), "");
+            located.message = mend::explain(error.message().trim(), self.line_of(&located), is_syntax);
+            located
         };
-        let Versioned { version } = toml::from_str(&self.text).map_err(located)?;
+        let Versioned { version } = toml::from_str(&self.text).map_err(|error| located(error, true))?;
+        let missing = || format!("begin the file with `version = {newest}`; keys are in small letters");
+        let version = version.ok_or_else(|| self.error_at(0, missing()))?;
         if !(1..=newest).contains(version.get_ref()) {
             let given = version.get_ref();
             return Err(self.error(&version, format!("this release reads version {newest}, not {given}")));
         }
-        toml::from_str(&self.text).map_err(located)
+        toml::from_str(&self.text).map_err(|error| located(error, false))
+    }
+
+    pub fn line_of(&self, error: &ExerciseError) -> &str {
+        error.line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default()
     }
 }

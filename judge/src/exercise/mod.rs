@@ -4,21 +4,31 @@ pub(crate) mod display;
 pub(crate) mod evaluate;
 pub(crate) mod files;
 pub(crate) mod format;
+mod machine;
+pub(crate) mod mend;
 mod rules;
+#[cfg(feature = "lessons")]
+pub(crate) mod schema;
+mod spanned;
+mod supplies;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use toml::Spanned;
 use warpschool_api::ExerciseKind;
 
-use crate::{Plan, Signature, Value};
+use crate::pack::{self, Pack};
+use crate::supply::BuiltIn;
+use crate::{Plan, Signature, Supplier, Value};
 use evaluate::Variables;
 use files::TextFile;
 pub use files::{ExerciseError, Files};
 use format::{Case, Definition, Expression, Kernel, Literal, Parameters, ScriptAuthor, Transfers};
+pub(crate) use spanned::Spanned;
 
 pub(crate) const DEFINITION_FILE: &str = "exercise.toml";
 pub(crate) const SCRIPT_FILE: &str = "host.rhai";
+pub(crate) const GIVEN_FILE: &str = "given.cpp";
 const DEFAULT_INSTRUCTION_BUDGET: u64 = 4_000_000;
 
 #[derive(Debug, Clone)]
@@ -27,27 +37,57 @@ pub struct Exercise {
     pub(crate) file: TextFile,
     pub(crate) definition: Definition,
     pub(crate) script: Option<TextFile>,
+    /// A program exercise's own CPU routines.
+    pub(crate) given: Option<TextFile>,
     kernels: Vec<Signature>,
+    pub(crate) supplier: Arc<dyn Supplier>,
+    /// What the model solutions measure, for the budgets that are relative to them.
+    pub(crate) solution_figures: BTreeMap<String, f64>,
 }
 
 impl Exercise {
-    /// Reads an exercise's folder, and checks all that can be checked without running it.
+    /// Reads the folder of an exercise that needs only built-in functions.
     pub fn load(id: &str, files: &Files) -> Result<Self, ExerciseError> {
+        Self::load_with(id, files, Arc::new(BuiltIn))
+    }
+
+    /// Reads an exercise's folder, and checks all that can be checked without running it.
+    pub fn load_with(id: &str, files: &Files, supplier: Arc<dyn Supplier>) -> Result<Self, ExerciseError> {
         let file = TextFile::require(files, DEFINITION_FILE)?;
-        let definition: Definition = file.parse_toml(format::VERSION)?;
+        let definition: Definition =
+            file.parse_toml(format::VERSION).map_err(|error| misplaced(&file, error))?;
         let parse = |Kernel { signature, .. }: &Kernel| {
             signature.get_ref().parse().map_err(|problem: String| file.error(signature, problem))
         };
         let kernels = definition.kernels.get_ref().iter().map(parse).collect::<Result<_, _>>()?;
         let script = TextFile::find(files, SCRIPT_FILE)?;
-        let exercise = Self { id: id.into(), file, definition, script, kernels };
+        let given = TextFile::find(files, GIVEN_FILE)?;
+        let exercise = Self {
+            id: id.into(),
+            file,
+            definition,
+            script,
+            given,
+            kernels,
+            supplier,
+            solution_figures: BTreeMap::new(),
+        };
         rules::check(&exercise)?;
         Ok(exercise)
     }
 
     /// Reads the `definition` of an `ExerciseView`.
     pub fn from_definition(id: &str, definition: &BTreeMap<String, String>) -> Result<Self, ExerciseError> {
-        Self::load(id, &definition.iter().map(|(name, text)| (name.clone(), text.clone().into())).collect())
+        let file = |name: &str| Some((name.into(), definition.get(name)?.clone().into()));
+        let files = [DEFINITION_FILE, SCRIPT_FILE, GIVEN_FILE].into_iter().filter_map(file).collect();
+        let damaged = || ExerciseError::new(DEFINITION_FILE, None, "the prepared cases are damaged");
+        let mut exercise =
+            Self::load_with(id, &files, Arc::new(Pack::read(definition).ok_or_else(damaged)?))?;
+        for (key, text) in pack::entries(definition, pack::SOLUTION) {
+            let figure = pack::decode(text).and_then(|mut figure| figure.pop()).ok_or_else(damaged)?;
+            exercise.solution_figures.insert(key.into(), figure);
+        }
+        Ok(exercise)
     }
 
     pub fn id(&self) -> &str {
@@ -94,7 +134,14 @@ impl Exercise {
         let set =
             settings.into_iter().map(|(name, value)| (name, Spanned::new(0..0, literal(value)))).collect();
         let name = Spanned::new(0..0, name.into());
-        let varied = self.with_case(Case { name, set, hidden: false, large: false, points: None });
+        let varied = self.with_case(Case {
+            name,
+            set,
+            files: BTreeMap::new(),
+            hidden: false,
+            large: false,
+            points: None,
+        });
         rules::check_cases(&varied)?;
         Ok(varied)
     }
@@ -122,13 +169,26 @@ impl Exercise {
         for (name, value) in settings {
             let problem = match (self.definition.parameters.get(name).map(Spanned::get_ref), value.get_ref())
             {
-                (None, _) => "is not under [parameters]",
-                (Some(Literal::Integer(_)), Literal::Float(_)) => "is a whole number",
+                (None, _) => self.no_parameter(name),
+                (Some(Literal::Integer(_)), Literal::Float(_)) => {
+                    format!("`{name}` is a whole number; for a float, give its default a decimal point")
+                }
                 _ => continue,
             };
-            return Err(self.file.error(value, format!("`{name}` {problem}")));
+            return Err(self.file.error(value, problem));
         }
         Ok(())
+    }
+
+    pub(crate) fn no_parameter(&self, name: &str) -> String {
+        format!(
+            "`{name}` is not under [parameters]{}",
+            mend::did_you_mean(name, self.definition.parameters.keys())
+        )
+    }
+
+    pub(crate) fn no_buffer(&self, name: &str) -> String {
+        format!("no buffer is named `{name}`{}", mend::did_you_mean(name, self.definition.buffers.keys()))
     }
 
     /// The plan, with no cases yet.
@@ -140,6 +200,7 @@ impl Exercise {
             is_students_script: self.has_students_script(),
             manual_transfers: self.definition.transfers == Transfers::Manual,
             instruction_budget: budget.map_or(DEFAULT_INSTRUCTION_BUDGET, |budget| *budget.get_ref()),
+            given: self.given.as_ref().map(|given| given.text.clone()).unwrap_or_default(),
             cases: Vec::new(),
             pictured: Vec::new(),
         }
@@ -158,4 +219,17 @@ impl Exercise {
         };
         self.definition.kernels.get_ref().iter().zip(&self.kernels).filter_map(line).collect()
     }
+}
+
+/// In TOML, a key below a `[table]` line belongs to that table.
+fn misplaced(file: &TextFile, mut error: ExerciseError) -> ExerciseError {
+    const TOP_KEYS: [&str; 8] =
+        ["cases", "hints", "reference", "forbid", "idea", "difficulty", "transfers", "prerequisites"];
+    let key = file.line_of(&error).split('=').next().unwrap_or_default().trim();
+    let mut above = file.text.lines().take(error.line.unwrap_or(0));
+    if TOP_KEYS.contains(&key) && above.any(|line| line.starts_with('[')) {
+        error.message =
+            format!("here `{key}` is part of the table above it; move it above the first [table]");
+    }
+    error
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use toml::Spanned;
 use warpschool_api::ExerciseKind;
 
 use super::evaluate::Evaluator;
-use super::format::{Budget, Buffer, Case, Comparator, Fill, Transfers};
-use super::{DEFINITION_FILE, Exercise, ExerciseError, SCRIPT_FILE, display};
+use super::format::{Budget, Buffer, Case, Comparator, Transfers};
+use super::mend::did_you_mean;
+use super::{DEFINITION_FILE, Exercise, ExerciseError, SCRIPT_FILE, display, supplies};
 use crate::compare::budget;
 use crate::{CaseRun, Scalar, Signature};
 
@@ -15,6 +15,9 @@ const MAX_CASES: usize = 64;
 const MAX_BUFFERS: usize = 32;
 const MAX_PARAMETERS: usize = 64;
 const MAX_BUDGETS: usize = 32;
+const MAX_KERNELS: usize = 32;
+const MAX_HINTS: usize = 16;
+const MAX_SWEEPS: usize = 8;
 /// Over all buffers of all cases: 256 MiB.
 const MAX_ELEMENTS: u64 = 1 << 26;
 pub(super) const MAX_INSTRUCTION_BUDGET: u64 = 200_000_000;
@@ -22,9 +25,14 @@ pub(super) const MAX_INSTRUCTION_BUDGET: u64 = 200_000_000;
 pub(super) fn check(exercise: &Exercise) -> Result<(), ExerciseError> {
     let (file, definition) = (&exercise.file, &exercise.definition);
     let evaluator = Evaluator::new(file);
+    // Lists link to an exercise by its title.
+    if definition.title.trim().is_empty() {
+        let line = (1..).zip(file.text.lines()).find(|(_, line)| line.trim_start().starts_with("title"));
+        return Err(ExerciseError::new(&file.name, line.map(|(number, _)| number), "the title is empty"));
+    }
     check_counts(exercise)?;
     check_names(exercise, &evaluator)?;
-    check_functions(exercise)?;
+    supplies::check(exercise)?;
     for buffer in definition.buffers.values() {
         check_buffer(buffer.get_ref()).map_err(|problem| file.error(buffer, problem))?;
     }
@@ -46,25 +54,6 @@ pub(super) fn check_cases(exercise: &Exercise) -> Result<(), ExerciseError> {
     Ok(())
 }
 
-fn check_functions(exercise: &Exercise) -> Result<(), ExerciseError> {
-    let mut named = vec![("reference", &exercise.definition.reference)];
-    for buffer in exercise.definition.buffers.values().map(Spanned::get_ref) {
-        if let Some(Fill::MadeBy(generator)) = &buffer.fill {
-            named.push(("generator", generator));
-        }
-        if let Some(Comparator::Residual { measure, .. }) = &buffer.compare {
-            named.push(("measure", measure));
-        }
-    }
-    let known = warpschool_kernels::names();
-    match named.into_iter().find(|(_, name)| !known.contains(&name.get_ref().as_str())) {
-        Some((what, name)) => Err(exercise
-            .file
-            .error(name, format!("there is no such {what}; use one of {}", known.join(", ")))),
-        None => Ok(()),
-    }
-}
-
 fn check_budget_filters(exercise: &Exercise) -> Result<(), ExerciseError> {
     let file = &exercise.file;
     for Budget { kernel, buffer, .. } in &exercise.definition.budgets {
@@ -74,12 +63,15 @@ fn check_budget_filters(exercise: &Exercise) -> Result<(), ExerciseError> {
         let is_counted = |it: &&Signature| kernel.as_ref().is_none_or(|name| *name.get_ref() == it.name);
         let counted: Vec<_> = exercise.kernels.iter().filter(is_counted).collect();
         if let (Some(kernel), []) = (kernel, &counted[..]) {
-            return Err(file.error(kernel, "no kernel has this name"));
+            let mend = did_you_mean(kernel.get_ref(), exercise.kernels.iter().map(|it| &it.name));
+            return Err(file.error(kernel, format!("no kernel has this name{mend}")));
         }
-        if let Some(buffer) = buffer
-            && !counted.iter().flat_map(|kernel| kernel.buffers()).any(|it| it.name == *buffer.get_ref())
-        {
-            return Err(file.error(buffer, "no counted kernel has a buffer parameter of this name"));
+        let names: Vec<_> = counted.iter().flat_map(|kernel| kernel.buffers()).map(|it| &it.name).collect();
+        if let Some(buffer) = buffer.as_ref().filter(|buffer| !names.contains(&buffer.get_ref())) {
+            let mend = did_you_mean(buffer.get_ref(), names);
+            return Err(
+                file.error(buffer, format!("no counted kernel has a buffer parameter of this name{mend}"))
+            );
         }
     }
     Ok(())
@@ -92,6 +84,9 @@ fn check_counts(exercise: &Exercise) -> Result<(), ExerciseError> {
         ("buffers", definition.buffers.len(), MAX_BUFFERS),
         ("parameters", definition.parameters.len(), MAX_PARAMETERS),
         ("budgets", definition.budgets.len(), MAX_BUDGETS),
+        ("kernels", exercise.kernels.len(), MAX_KERNELS),
+        ("hints", definition.hints.len(), MAX_HINTS),
+        ("sweeps", definition.sweeps.len(), MAX_SWEEPS),
     ] {
         if count > most {
             let problem = format!("an exercise has at most {most} {what}, and this one has {count}");
@@ -183,6 +178,9 @@ fn check_launches(exercise: &Exercise) -> Result<(), ExerciseError> {
         let problem = "declare at least one kernel; a program exercise has one function and no host script";
         return Err(file.error(&definition.kernels, problem));
     }
+    if let Some(given) = exercise.given.as_ref().filter(|_| !is_program) {
+        return Err(ExerciseError::new(&given.name, None, "only a program exercise has this file"));
+    }
     if definition.transfers == Transfers::Manual && !has_script {
         return Err(ExerciseError::new(SCRIPT_FILE, None, "manual transfers need this file"));
     }
@@ -206,9 +204,10 @@ fn check_launches(exercise: &Exercise) -> Result<(), ExerciseError> {
             let problem = if parameter.is_buffer() {
                 let fits =
                     definition.buffers.get(name).is_some_and(|buffer| buffer.get_ref().scalar == scalar);
-                (!fits).then(|| format!("no buffer of `{}` is named `{name}`", scalar.wgsl_name()))
+                let mend = || did_you_mean(name, definition.buffers.keys().filter(|it| !is_passed(it)));
+                (!fits).then(|| format!("no buffer of `{}` is named `{name}`{}", scalar.wgsl_name(), mend()))
             } else {
-                (!definition.parameters.contains_key(name)).then(|| format!("no parameter is named `{name}`"))
+                (!definition.parameters.contains_key(name)).then(|| exercise.no_parameter(name))
             };
             if let Some(problem) = problem {
                 return Err(file.error(&declared.signature, problem));
@@ -223,21 +222,24 @@ fn check_case(exercise: &Exercise, case: &Case, evaluator: &Evaluator) -> Result
     let (file, definition) = (&exercise.file, &exercise.definition);
     exercise.check_settings(&case.set)?;
     let parameters = exercise.parameters(case);
+    exercise.setup(evaluator, &parameters)?;
     for launch in definition.kernels.get_ref().iter().filter_map(|kernel| kernel.launch.as_ref()) {
         for axes in [&launch.get_ref().grid, &launch.get_ref().block] {
-            if !(1..=3).contains(&evaluator.shape(axes, &parameters)?.len()) {
+            if !(1..=3).contains(&axes.len()) {
                 return Err(file.error(launch, "a grid or a block has one to three axes"));
             }
+            evaluator.shape(axes, &parameters)?;
         }
     }
     for budget in &definition.budgets {
         if budget.at_least.is_none() && budget.at_most.is_none() {
             return Err(file.error(&budget.name, "a budget needs `at_most` or `at_least`"));
         }
-        budget::measure(budget, evaluator, &parameters, &CaseRun::default())?;
+        budget::measure(budget, evaluator, &parameters, &CaseRun::default(), Some(1.0))?;
     }
-    definition.buffers.values().try_fold(0, |elements: u64, buffer| {
+    definition.buffers.iter().try_fold(0, |elements: u64, (name, buffer)| {
         let shape = evaluator.shape(&buffer.get_ref().shape, &parameters)?;
+        exercise.data_file(case, name).map(|file| exercise.data(case, file, name, &shape)).transpose()?;
         Ok(elements.saturating_add(shape.into_iter().fold(1, u64::saturating_mul)))
     })
 }

@@ -5,13 +5,15 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
-use toml::Spanned;
 use warpschool_api::{FindingKind, Language, Mismatch, Report, Verdict};
 
 use crate::ExerciseError;
 use crate::compare::{NOT_ON_DEVICE, residual};
+use crate::exercise::Spanned;
 use crate::exercise::files::TextFile;
 
+/// In `wrong/edits.toml`. Each is a copy of a solution, and a run of `validate`.
+const MAX_EDITED_ANSWERS: usize = 32;
 const BEGIN: &str = "// BEGIN SOLUTION";
 const END: &str = "// END SOLUTION";
 
@@ -41,6 +43,8 @@ pub(super) fn cut(file: &TextFile) -> Result<Cut, ExerciseError> {
             if open.take().is_none() {
                 return error(number, format!("no `{BEGIN}` comes before this"));
             }
+        } else if open.is_none() && resembles_begin(code) {
+            return error(number, format!("write exactly `{BEGIN}`, on a line of its own"));
         } else {
             solution.extend([line, "\n"]);
             if open.is_none() {
@@ -54,9 +58,18 @@ pub(super) fn cut(file: &TextFile) -> Result<Cut, ExerciseError> {
     }
 }
 
+/// Taken for a plain comment, a mistyped marker would leave its region in the starter.
+fn resembles_begin(line: &str) -> bool {
+    line.split('/').skip(1).any(|comment| {
+        comment.replace([' ', '\t', '*', '_', '-'], "").to_ascii_lowercase().starts_with("beginsolution")
+    })
+}
+
 #[derive(Debug, Clone)]
 pub(super) struct WrongAnswer {
     pub file: TextFile,
+    /// Where it is written, which for an edit is not its name.
+    pub path: String,
     pub language: Language,
     pub reason: Reason,
 }
@@ -72,7 +85,7 @@ impl WrongAnswer {
                 format!("start with `{}REASON: why`, where REASON is {}", Self::HEADER, Reason::choices());
             return Err(file.error_at(0, problem));
         };
-        Ok(Self { file, language, reason })
+        Ok(Self { path: file.name.clone(), file, language, reason })
     }
 }
 
@@ -104,7 +117,11 @@ pub(super) fn edited(
     solutions: &BTreeMap<Language, String>,
 ) -> Result<Vec<WrongAnswer>, ExerciseError> {
     let mut answers = Vec::new();
-    for EditedAnswer { name, fails_with, cuda, opencl, wgsl, .. } in file.parse_toml::<Edits>(1)?.answers {
+    let declared = file.parse_toml::<Edits>(1)?.answers;
+    if let Some(extra) = declared.get(MAX_EDITED_ANSWERS) {
+        return Err(file.error(&extra.name, format!("this file has at most {MAX_EDITED_ANSWERS} answers")));
+    }
+    for EditedAnswer { name, fails_with, cuda, opencl, wgsl, .. } in declared {
         let reason = Reason::parse(fails_with.get_ref());
         let reason = reason.ok_or_else(|| file.error(&fails_with, format!("use {}", Reason::choices())))?;
         let edits = [(Language::Cuda, cuda), (Language::OpenCl, opencl), (Language::Wgsl, wgsl)];
@@ -125,7 +142,12 @@ pub(super) fn edited(
                 }
             }
             let name = format!("\"{}\" in {language}", name.get_ref());
-            answers.push(WrongAnswer { file: TextFile { name, text }, language, reason });
+            answers.push(WrongAnswer {
+                file: TextFile { name, text },
+                path: file.name.clone(),
+                language,
+                reason,
+            });
         }
     }
     Ok(answers)

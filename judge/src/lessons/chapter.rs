@@ -1,10 +1,10 @@
 //! A lesson's own files: `lesson.toml`, the chapter and the measured speed.
 
 use serde::Deserialize;
-use toml::Spanned;
 use warpschool_api::{Chapter, LessonEntry, LessonSpeed, ReferenceFile};
 
 use super::{Content, markdown};
+use crate::exercise::Spanned;
 use crate::exercise::files::TextFile;
 use crate::{Exercise, ExerciseError, Files};
 

@@ -1,25 +1,41 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use warpschool_api::{ExerciseEntry, ExerciseKind, ExerciseView, Language};
 
 use super::answers::{self, WrongAnswer};
 use super::markdown;
+use crate::exercise::Spanned;
 use crate::exercise::files::TextFile;
-use crate::exercise::{DEFINITION_FILE, SCRIPT_FILE};
-use crate::{Exercise, ExerciseError, Files};
+use crate::exercise::{DEFINITION_FILE, GIVEN_FILE, SCRIPT_FILE};
+use crate::supply::BuiltIn;
+use crate::{Exercise, ExerciseError, Files, Supplier};
 
 /// All of an exercise's folder: its definition, its text and its answers.
 #[derive(Debug, Clone)]
 pub struct Content {
-    exercise: Exercise,
-    view: ExerciseView,
+    pub(super) exercise: Exercise,
+    pub(super) view: ExerciseView,
     solutions: BTreeMap<Language, String>,
+    marked_solutions: BTreeMap<Language, TextFile>,
     pub(super) wrong_answers: Vec<WrongAnswer>,
 }
 
 impl Content {
+    /// For an exercise that needs only built-in functions, and is trusted to give them sound parameters.
     pub fn load(lesson: &str, id: &str, files: Files) -> Result<Self, ExerciseError> {
-        let exercise = Exercise::load(id, &files)?;
+        Self::load_with(lesson, id, files, Arc::new(BuiltIn))
+    }
+
+    /// Its view is not whole until it is [packed](Content::packed).
+    pub fn load_with(
+        lesson: &str,
+        id: &str,
+        files: Files,
+        supplier: Arc<dyn Supplier>,
+    ) -> Result<Self, ExerciseError> {
+        let exercise = Exercise::load_with(id, &files, supplier)?;
+        let mut marked_solutions = BTreeMap::new();
         let (mut solutions, mut starters) = (BTreeMap::new(), BTreeMap::new());
         for language in Language::ALL {
             let named = |stem| format!("{stem}.{}", language.extension());
@@ -38,6 +54,7 @@ impl Content {
             };
             starters.insert(language, starter.ok_or_else(|| error(missing()))?);
             solutions.insert(language, cut.solution);
+            marked_solutions.insert(language, file);
         }
         if solutions.is_empty() {
             return Err(ExerciseError::new(
@@ -48,9 +65,10 @@ impl Content {
         }
 
         let definition = &exercise.definition;
-        let statement = TextFile::require(&files, "README.md")?;
+        let mut statement = TextFile::require(&files, "README.md")?;
+        statement.text.extend(exercise.given.as_ref().map(given_section));
         let explanation = TextFile::find(&files, "explanation.md")?;
-        let hint_html = |hint: &toml::Spanned<String>| {
+        let hint_html = |hint: &Spanned<String>| {
             let text = TextFile { name: DEFINITION_FILE.into(), text: hint.get_ref().clone() };
             markdown::to_html(&text, &files).map_err(|error| exercise.file.error(hint, error.message))
         };
@@ -76,7 +94,7 @@ impl Content {
             application: exercise.application(),
         };
         let wrong_answers = wrong_answers(&files, &solutions)?;
-        Ok(Self { exercise, view, solutions, wrong_answers })
+        Ok(Self { exercise, view, solutions, marked_solutions, wrong_answers })
     }
 
     pub fn exercise(&self) -> &Exercise {
@@ -99,6 +117,19 @@ impl Content {
     pub fn solution(&self, language: Language) -> Option<&str> {
         self.solutions.get(&language).map(String::as_str)
     }
+
+    /// Each solution's language, file name and text as written, so that a report gives the author's own lines.
+    pub fn marked_solutions(&self) -> impl Iterator<Item = (Language, &str, &str)> {
+        self.marked_solutions
+            .iter()
+            .map(|(&language, file)| (language, file.name.as_str(), file.text.as_str()))
+    }
+}
+
+/// The code is indented, since it could hold a fence.
+fn given_section(given: &TextFile) -> String {
+    let code: String = given.text.lines().flat_map(|line| ["    ", line, "\n"]).collect();
+    format!("\n\n## The given code\n\nThis is linked with your answer.\n\n{code}")
 }
 
 /// Written afresh from the parsed file, so that an author's comments are left behind with the hidden cases.
@@ -107,10 +138,17 @@ fn public_definition(exercise: &Exercise) -> Result<BTreeMap<String, String>, Ex
     let mut table = parsed.map_err(|error| exercise.file.error_at(0, error.message()))?;
     table.remove("hints");
     if let Some(cases) = table.get_mut("cases").and_then(toml::Value::as_array_mut) {
-        cases.retain(|case| case.get("hidden").and_then(toml::Value::as_bool) != Some(true));
+        // A tab can prepare a large case only from built-in functions.
+        let has_own_code = !exercise.own_functions().is_empty();
+        let has_data =
+            |case| exercise.definition.buffers.keys().any(|it| exercise.data_file(case, it).is_some());
+        let mut is_withheld =
+            exercise.cases().iter().map(|case| case.hidden || case.large && (has_own_code || has_data(case)));
+        cases.retain(|_| is_withheld.next() == Some(false));
     }
-    let script = exercise.script.iter().map(|script| (SCRIPT_FILE.into(), script.text.clone()));
-    Ok(script.chain([(DEFINITION_FILE.into(), table.to_string())]).collect())
+    let code = [(SCRIPT_FILE, &exercise.script), (GIVEN_FILE, &exercise.given)].into_iter();
+    let code = code.filter_map(|(name, file)| Some((name.into(), file.as_ref()?.text.clone())));
+    Ok(code.chain([(DEFINITION_FILE.into(), table.to_string())]).collect())
 }
 
 fn wrong_answers(

@@ -42,13 +42,20 @@ pub(super) fn mathml(text: &str) -> Result<String, String> {
     ];
     // The converter writes HTML, which is laxer than XML in these places.
     let xml = text.replace("&nbsp;", "&#160;").replace("><<", ">&lt;<").replace(">&<", ">&amp;<");
-    let xml = xml.replace("\"minsize=", "\" minsize=");
+    let mut xml = xml.replace("\"minsize=", "\" minsize=").replace("><\u{338}", ">&lt;\u{338}");
+    // It leaves the backslash in `\text{block\_size}`.
+    for mark in ["_", "%", "#", "$", "{", "}", "&amp;"] {
+        xml = xml.replace(&format!("\\{mark}"), mark);
+    }
     rewrite(&xml, "math", |name| ELEMENTS.contains(&name))
 }
 
 /// The result is written afresh from the parsed tree, so a browser cannot read it another way.
 fn rewrite(text: &str, root: &str, is_allowed: fn(&str) -> bool) -> Result<String, String> {
-    let document = Document::parse(text).map_err(|error| error.to_string())?;
+    let document = Document::parse(text).map_err(|error| match error {
+        roxmltree::Error::DtdDetected => "take out the `<!DOCTYPE …>` at its top".into(),
+        _ => error.to_string(),
+    })?;
     if !document.root_element().has_tag_name(root) {
         return Err(format!("the outermost element must be <{root}>"));
     }
@@ -78,6 +85,13 @@ fn write_element(
         if key.starts_with("on") || key == "href" || fetches {
             return Err(format!("`{key}` on <{name}> could run or fetch something"));
         }
+        if is_svg(element) && key == "style" && !only_paints(value) {
+            return Err(format!("`style` on <{name}> may set only colours, strokes, fonts and spacing"));
+        }
+        // The page's own classes and ids could move a figure, or pass it off as a control.
+        if is_svg(element) && (key == "class" || key == "id" && !matches!(name, "marker" | "pattern")) {
+            continue;
+        }
         _ = write!(html, " {}=\"{}\"", attribute.name(), html_escape::encode_double_quoted_attribute(value));
     }
     html.push('>');
@@ -90,4 +104,27 @@ fn write_element(
     }
     _ = write!(html, "</{name}>");
     Ok(())
+}
+
+fn is_svg(element: Node) -> bool {
+    element.document().root_element().has_tag_name("svg")
+}
+
+/// Other properties could lay a figure over the page.
+fn only_paints(style: &str) -> bool {
+    const PREFIXES: [&str; 11] = [
+        "fill",
+        "stroke",
+        "font",
+        "text-",
+        "marker",
+        "opacity",
+        "color",
+        "paint-order",
+        "dominant-baseline",
+        "letter-spacing",
+        "line-height",
+    ];
+    let mut properties = style.split(';').map(str::trim).filter(|property| !property.is_empty());
+    properties.all(|property| PREFIXES.iter().any(|prefix| property.starts_with(prefix)))
 }

@@ -3,8 +3,10 @@
 mod answers;
 mod chapter;
 mod content;
+mod lazy;
 mod markdown;
 mod markup;
+mod packing;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -16,6 +18,7 @@ use warpschool_api::{Catalogue, Chapter};
 use crate::{ExerciseError, Files};
 pub use chapter::{Benchmark, Contender, Lesson};
 pub use content::Content;
+pub use markdown::markdown;
 pub use validate::{Check, validate};
 
 /// A tree of lessons: `LESSON/lesson.toml` and `LESSON/EXERCISE/…`.
@@ -26,11 +29,18 @@ pub struct Course {
     contents: Vec<Content>,
 }
 
+/// Reads an exercise, given its lesson's id, its own and its files.
+type Reader<'a> = &'a dyn Fn(&str, &str, Files) -> Result<Content, ExerciseError>;
+
 impl Course {
     pub fn load(files: &Files) -> Result<Self, ExerciseError> {
+        Self::load_with(files, &Content::load)
+    }
+
+    pub fn load_with(files: &Files, read: Reader) -> Result<Self, ExerciseError> {
         let mut lessons = Vec::new();
         for (id, files) in subfolders(files) {
-            lessons.push(Self::load_lesson(id, &files).map_err(|error| within(id, error))?);
+            lessons.push(Self::load_lesson(id, &files, read).map_err(|error| within(id, error))?);
         }
         lessons.sort_by_key(|(lesson, _)| lesson.order);
         let mut course = Self::default();
@@ -43,14 +53,18 @@ impl Course {
     }
 
     /// One lesson's folder. Its prerequisites may lie in other lessons, and are not checked.
-    pub fn load_lesson(id: &str, files: &Files) -> Result<(Lesson, Vec<Content>), ExerciseError> {
+    pub fn load_lesson(
+        id: &str,
+        files: &Files,
+        read: Reader,
+    ) -> Result<(Lesson, Vec<Content>), ExerciseError> {
         let mut contents = Vec::new();
         for (exercise, files) in subfolders(files) {
             if !exercise.chars().all(|each| matches!(each, 'a'..='z' | '0'..='9' | '-')) {
                 let problem = "a folder's name is its exercise's id: small letters, digits and hyphens";
                 return Err(ExerciseError::new(exercise, None, problem));
             }
-            contents.push(Content::load(id, exercise, files).map_err(|error| within(exercise, error))?);
+            contents.push(read(id, exercise, files).map_err(|error| within(exercise, error))?);
         }
         contents.sort_by_key(|content| content.exercise().definition.order);
         Ok((Lesson::load(id, files, &contents)?, contents))
@@ -116,10 +130,15 @@ fn within(folder: &str, error: ExerciseError) -> ExerciseError {
     ExerciseError { file: format!("{folder}/{}", error.file), ..error }
 }
 
-/// Reads a folder and those within it, but for the dot files and backups that editors leave.
+/// Whether a file or folder of this name is one that editors and file managers leave.
+pub fn is_litter(name: &str) -> bool {
+    let is_known = ["__MACOSX", "Thumbs.db", "desktop.ini"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    name.starts_with('.') || name.ends_with('~') || is_known
+}
+
+/// Reads a folder and those within it, but for [litter](is_litter).
 pub fn read_folder(folder: &Path) -> io::Result<Files> {
     const MAX_BYTES: u64 = 64 << 20;
-    let is_litter = |name: &str| name.starts_with('.') || name.ends_with('~') || name == "__MACOSX";
     let entries = walkdir::WalkDir::new(folder).into_iter();
     let (mut files, mut room) = (Files::new(), MAX_BYTES);
     for entry in

@@ -1,17 +1,13 @@
 //! The publishing checks: an exercise must pass what is right, and fail what is wrong or lazy.
 
-use serde_bytes::ByteBuf;
-use warpschool_api::{DeviceInfo, DeviceKind, ExerciseKind, Language, Report, Verdict};
-use warpschool_simulator::Module;
+use warpschool_api::{ExerciseKind, Language, Report, Verdict};
 
-use super::Content;
-use crate::exercise::display;
+use super::{Content, lazy};
+use crate::exercise::Spanned;
 use crate::exercise::evaluate::Evaluator;
 use crate::exercise::format::Comparator;
-use crate::{
-    BufferPlan, CasePlan, CaseRun, Execution, Exercise, Plan, Prepared, Selection, Signature, compare,
-    prepare,
-};
+use crate::exercise::{DEFINITION_FILE, display};
+use crate::{Exercise, Plan, Selection, Signature, prepare};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Check {
@@ -19,11 +15,13 @@ pub struct Check {
     pub name: String,
     /// Absent where it does.
     pub problem: Option<String>,
+    /// The file to look at.
+    pub file: Option<String>,
 }
 
 impl Check {
-    fn new(name: impl Into<String>, outcome: Result<(), String>) -> Self {
-        Self { name: name.into(), problem: outcome.err() }
+    pub(super) fn new(name: impl Into<String>, file: &str, outcome: Result<(), String>) -> Self {
+        Self { name: name.into(), problem: outcome.err(), file: Some(file.into()) }
     }
 }
 
@@ -33,30 +31,34 @@ pub async fn validate(
     mut judge: impl AsyncFnMut(&Content, Language, &str) -> Report,
 ) -> Vec<Check> {
     let exercise = content.exercise();
-    let mut checks = match prepare(exercise, Selection::default()) {
-        Ok(prepared) => check_lazy_outputs(&prepared),
-        Err(error) => return vec![Check::new("the reference gives every result", Err(error.to_string()))],
-    };
-    for (&language, starter) in &content.view().starters {
-        let solution = content.solution(language).unwrap_or_default();
-        let report = judge(content, language, solution).await;
-        checks.push(Check::new(
-            format!("the {language} solution passes"),
-            passes_cleanly(exercise, language, &report),
-        ));
-        let mut empty = empty_kernels(exercise, language, solution);
-        if exercise.has_students_script() {
-            empty +=
-                &format!("{}{}*/", Plan::SCRIPT_OPENING, exercise.empty_plan().for_answer(solution).script);
+    let mut checks = match prepare(exercise, Selection { secret: Some(2), reveal_hidden: true, large: false })
+    {
+        Ok(prepared) => lazy::checks(&prepared),
+        Err(error) => {
+            return vec![Check::new("the reference gives every result", &error.file, Err(error.to_string()))];
         }
+    };
+    for (language, file, solution) in content.marked_solutions() {
+        let report = judge(content, language, solution).await;
+        let outcome = passes_cleanly(exercise, language, &report);
+        checks.push(Check::new(format!("the {language} solution passes"), file, outcome));
         // Where the bug to find is one that a compiler refuses, the starter need not compile.
         let may_not_compile = exercise.kind() == ExerciseKind::FindTheBug;
-        let outcome = fails(&judge(content, language, starter).await, may_not_compile);
-        checks.push(Check::new(format!("the {language} starter fails"), outcome));
-        let outcome = fails(&judge(content, language, &empty).await, false);
-        checks.push(Check::new(format!("an empty {language} kernel fails"), outcome));
+        let outcome =
+            fails(&judge(content, language, &content.view().starters[&language]).await, may_not_compile);
+        checks.push(Check::new(format!("the {language} starter fails"), file, outcome));
+        // The empty shader is made from the solution, and would repeat its faults.
+        if language != Language::Wgsl || report.verdict != Verdict::CompileError {
+            let outcome =
+                fails(&judge(content, language, &empty_kernels(exercise, language, solution)).await, false);
+            checks.push(Check::new(format!("an empty {language} kernel fails"), DEFINITION_FILE, outcome));
+        }
         if language == Language::Wgsl {
-            checks.push(Check::new("WebGPU's default limits suffice", fits_webgpu(exercise)));
+            checks.push(Check::new(
+                "WebGPU's default limits suffice",
+                DEFINITION_FILE,
+                fits_webgpu(exercise),
+            ));
         }
     }
     for answer in &content.wrong_answers {
@@ -65,14 +67,20 @@ pub async fn validate(
         let outcome = fails(&report, is_shown).and_then(|()| {
             if is_shown { Ok(()) } else { Err(format!("It fails otherwise. {}", report.summary)) }
         });
-        checks.push(Check::new(format!("{} fails with {}", answer.file.name, answer.reason), outcome));
+        checks.push(Check::new(
+            format!("{} fails with {}", answer.file.name, answer.reason),
+            &answer.path,
+            outcome,
+        ));
     }
     // WGSL is simulated in one pass, so where there is a choice it is the quickest.
-    if let (Some(application), Some(&language)) = (application(exercise), content.entry().languages.last()) {
-        let (content, solution) = (content.with_exercise(application), content.solution(language));
-        let report = judge(&content, language, solution.unwrap_or_default()).await;
-        checks
-            .push(Check::new("the application runs", passes_cleanly(content.exercise(), language, &report)));
+    if let (Some(application), Some((language, _, solution))) =
+        (application(exercise), content.marked_solutions().last())
+    {
+        let content = content.with_exercise(application);
+        let outcome =
+            passes_cleanly(content.exercise(), language, &judge(&content, language, solution).await);
+        checks.push(Check::new("the application runs", DEFINITION_FILE, outcome));
     }
     checks
 }
@@ -81,7 +89,7 @@ pub async fn validate(
 fn application(exercise: &Exercise) -> Option<Exercise> {
     let settings = display::values(&exercise.definition.application.as_ref()?.get_ref().set);
     let mut application = exercise.with_one_case("the application", settings).ok()?;
-    for buffer in application.definition.buffers.values_mut().map(toml::Spanned::get_mut) {
+    for buffer in application.definition.buffers.values_mut().map(Spanned::get_mut) {
         buffer.compare = buffer.role.is_result().then_some(Comparator::Absolute(f64::MAX));
     }
     Some(application)
@@ -121,54 +129,36 @@ fn reason(report: &Report) -> String {
     }
 }
 
-/// These outputs are made up here: a kernel could not know every buffer's length.
-fn check_lazy_outputs(prepared: &Prepared) -> Vec<Check> {
-    let check = |name: String, output: &dyn Fn(&CasePlan, &BufferPlan) -> Vec<u8>| {
-        let run = |case: &CasePlan| {
-            let contents = |buffer: &BufferPlan| {
-                ByteBuf::from(if buffer.role.is_result() {
-                    output(case, buffer)
-                } else {
-                    buffer.initial_bytes()
-                })
-            };
-            CaseRun { buffers: case.buffers.iter().map(contents).collect(), ..CaseRun::default() }
-        };
-        let device = DeviceInfo { kind: DeviceKind::Software, name: name.clone() };
-        let execution =
-            Execution { device, cases: prepared.plan.cases.iter().map(run).collect(), error: None };
-        Check::new(name, fails(&compare(prepared, Language::Cuda, &execution), false))
-    };
-    let mut checks = vec![check("zeros fail".into(), &|_, buffer| vec![0; buffer.bytes() as usize])];
-    let buffers = prepared.plan.cases.first().into_iter().flat_map(|case| &case.buffers);
-    for (index, input) in buffers.enumerate().filter(|(_, buffer)| buffer.role.is_generated()) {
-        checks.push(check(format!("a copy of `{}` fails", input.name), &|case, buffer| {
-            let bytes = case.buffers[index].initial_bytes();
-            let values = bytes.as_chunks().0.iter().map(|&word| input.scalar.decode(word));
-            values
-                .cycle()
-                .take(buffer.elements as usize)
-                .flat_map(|value| buffer.scalar.encode(value))
-                .collect()
-        }));
+fn empty_kernels(exercise: &Exercise, language: Language, solution: &str) -> String {
+    if language == Language::Wgsl {
+        return exercise
+            .kernels()
+            .iter()
+            .fold(solution.into(), |shader, kernel| hollow(&shader, &kernel.name));
     }
-    checks
+    let empty = |kernel: &Signature| match exercise.kind() {
+        ExerciseKind::Program => format!("void {} {{}}\n", kernel.prototype(language)),
+        _ => format!("{} {{}}\n", kernel.heading(language)),
+    };
+    let kernels: String = exercise.kernels().iter().map(empty).collect();
+    if !exercise.has_students_script() {
+        return kernels;
+    }
+    format!("{kernels}{}{}*/", Plan::SCRIPT_OPENING, exercise.empty_plan().for_answer(solution).script)
 }
 
-fn empty_kernels(exercise: &Exercise, language: Language, solution: &str) -> String {
-    let shader = (language == Language::Wgsl).then(|| Module::from_wgsl(solution).ok()).flatten();
-    let empty = |kernel: &Signature| match language {
-        _ if exercise.kind() == ExerciseKind::Program => {
-            format!("void {} {{}}\n", kernel.prototype(language))
-        }
-        Language::Wgsl => {
-            let declared = shader.as_ref().and_then(|shader| shader.kernel(&kernel.name)?.workgroup_size);
-            let [x, y, z] = declared.unwrap_or([1; 3]);
-            format!("@compute @workgroup_size({x}, {y}, {z}) {}() {{}}\n", kernel.heading(language))
-        }
-        Language::Cuda | Language::OpenCl => format!("{} {{}}\n", kernel.heading(language)),
+/// Makes an entry point return at once. It keeps its workgroup size, which only naga could work out, and naga
+/// reads an author's code only in the jail.
+fn hollow(shader: &str, kernel: &str) -> String {
+    let is_heading = |&(start, _): &(usize, &str)| {
+        let (before, after) = (shader[..start].trim_end(), shader[start + kernel.len()..].trim_start());
+        before.ends_with("fn")
+            && after.starts_with('(')
+            && !before.rsplit('\n').take(1).any(|it| it.contains("//"))
     };
-    exercise.kernels().iter().map(empty).collect()
+    let (head, rest) =
+        shader.split_at(shader.match_indices(kernel).find(is_heading).map_or(shader.len(), |it| it.0));
+    format!("{head}{}", rest.replacen('{', "{ if true { return; }", 1))
 }
 
 /// Loading the WGSL solution has checked its own limits. These are the ones that the exercise sets, in large

@@ -13,7 +13,7 @@ use crate::execute::film::{MAX_FRAMES, Moment, film};
 use crate::exercise::display::{self, Slider};
 use crate::exercise::evaluate::{Evaluator, Variables};
 use crate::exercise::format::Literal;
-use crate::generate::generate;
+use crate::generate::{Seeds, generate};
 use crate::{CaseRun, Device, DeviceError, Exercise, ExerciseError, Plan, Role, Value};
 
 /// The elements of all pictures: in all frames of an animation, which the page keeps, and in one live frame.
@@ -96,7 +96,7 @@ impl<D: Device> Application<D> {
         };
         scene.plan.cases[0].parameters.extend(pointed(&self.exercise, &declared, controls.pointer));
 
-        let (exercise, mut percent) = (&self.exercise, None);
+        let (exercise, mut percent, mut frames) = (&self.exercise, None, 0);
         let watch = |moment| match moment {
             Moment::Launched { .. } if is_live => {}
             Moment::Launched { launches, total } => {
@@ -106,7 +106,8 @@ impl<D: Device> Application<D> {
                 }
             }
             Moment::Frame { buffers, total } => {
-                let room = if is_live { LIVE_ROOM } else { ANIMATION_ROOM / total.unwrap_or(MAX_FRAMES) };
+                let room = if is_live { LIVE_ROOM } else { frame_room(frames, total) };
+                frames += 1;
                 tell(WorkerNews::Frame(scene.frame(exercise, &buffers, room)));
             }
         };
@@ -128,10 +129,20 @@ impl<D: Device> Application<D> {
         pictures
             .iter()
             .try_for_each(|picture| picture.check(&varied, &evaluator, &varied.parameters(case)))?;
-        let generated = generate(&varied, &evaluator, case, 0)?;
+        let generated = generate(&varied, &evaluator, case, Seeds::default())?;
         let mut plan = varied.empty_plan().for_answer(&self.source).into_owned();
         (plan.cases, plan.pictured) = (vec![generated.plan], pictured(&varied, &pictures));
         Ok(Scene { sliders: controls.sliders.clone(), plan, shapes: generated.shapes })
+    }
+}
+
+/// A script that reads does not know how many frames it has. Most have few, so the first get a quarter of the room.
+fn frame_room(frame: usize, total: Option<usize>) -> usize {
+    const FIRST: usize = 16;
+    match total {
+        Some(total) => ANIMATION_ROOM / total,
+        None if frame < FIRST => ANIMATION_ROOM / 4 / FIRST,
+        None => ANIMATION_ROOM / 4 * 3 / (MAX_FRAMES - FIRST),
     }
 }
 

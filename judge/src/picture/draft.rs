@@ -111,9 +111,10 @@ impl Draft {
             self.cells = Some(cells);
             return false;
         }
-        let kept: Vec<usize> = (0..triangles).step_by(triangles.div_ceil(most)).collect();
+
         let vertex = |index: f64| if index >= 0.0 { (index as usize).min(vertices) } else { vertices };
         let all: Vec<usize> = cells.values().map(vertex).collect();
+        let (kept, is_sample) = kept_triangles(&all, most);
         let corners = || kept.iter().flat_map(|triangle| &all[3 * triangle..][..3]).copied();
         let coordinates = corners().flat_map(|vertex| [2 * vertex, 2 * vertex + 1]);
         self.values = self.values.gathered(vec![3 * kept.len(), 2], coordinates);
@@ -122,7 +123,7 @@ impl Draft {
             false => colour.gathered(vec![kept.len()], kept.iter().copied()),
         });
         self.cells = Some(Array::counting(&cells.name, vec![kept.len(), 3]));
-        kept.len() < triangles
+        is_sample
     }
 
     fn bounds(&self) -> Bounds {
@@ -189,5 +190,25 @@ fn fit(shape: &[usize], most: usize, steps: &mut [usize]) {
             Some((longest, _)) if lengths.product::<usize>() > most => steps[longest] += 1,
             _ => return,
         }
+    }
+}
+
+/// At most so many, and whether that leaves any out. The zeros that fill a buffer's spare room are no triangles.
+fn kept_triangles(corners: &[usize], most: usize) -> (Vec<usize>, bool) {
+    let triangles = corners.as_chunks::<3>().0.iter().enumerate();
+    let used: Vec<_> = triangles.filter(|&(index, it)| index == 0 || *it != [0; 3]).map(|it| it.0).collect();
+    let step = used.len().div_ceil(most).max(1);
+    (used.into_iter().step_by(step).collect(), step > 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spare_room_does_not_make_a_mesh_a_sample() {
+        let corners = [[0, 1, 2], [1, 2, 3], [2, 3, 4], [0; 3], [0; 3], [0; 3]].concat();
+        assert_eq!(kept_triangles(&corners, 3), (vec![0, 1, 2], false));
+        assert_eq!(kept_triangles(&corners, 2), (vec![0, 2], true));
     }
 }

@@ -12,6 +12,7 @@ use warpschool_api::{CasePictures, Comparison, Picture};
 
 use self::array::Array;
 use self::draft::Draft;
+use crate::exercise::Spanned;
 use crate::exercise::display;
 use crate::exercise::evaluate::Evaluator;
 use crate::exercise::format::{Comparator, Expression};
@@ -128,7 +129,7 @@ fn draft(
     case: &CasePlan,
     arrays: &dyn Fn(usize) -> Array,
 ) -> Result<Draft, ExerciseError> {
-    let array = |name: &toml::Spanned<String>| {
+    let array = |name: &Spanned<String>| {
         let index = case.buffers.iter().position(|buffer| buffer.name == *name.get_ref());
         arrays(index.expect("a picture names the exercise's buffers"))
     };

@@ -12,6 +12,9 @@ use crate::{CasePlan, Device, DeviceError, Plan, Prepared};
 use data::Data;
 use statements::Writer;
 
+const GIVEN_HEADING: &str =
+    "\n// The exercise's own routines. Here they take real time.\n#define cpu_work(...)\n";
+
 /// The program's text, or why there is none. Only a script that reads values back needs `device`, which holds
 /// the compiled answer.
 pub async fn standalone(
@@ -21,7 +24,10 @@ pub async fn standalone(
     device: Option<impl Device>,
 ) -> Result<String, String> {
     let (template, answer) = match language {
-        Language::Cuda => (include_str!("program.cu"), source.to_owned()),
+        Language::Cuda => match &*prepared.plan.given {
+            "" => (include_str!("program.cu"), source.to_owned()),
+            given => (include_str!("program.cu"), [source, GIVEN_HEADING, given].concat()),
+        },
         Language::OpenCl => {
             let line = |line| format!("    {},\n", c_string(&format!("{line}\n")));
             (include_str!("program.c"), source.lines().chain([""]).map(line).collect())

@@ -15,7 +15,7 @@ fn each_fault_is_named_at_its_line() {
     for (from, to, message) in [
         ("version = 1", "version = 2\nnovelty = 1", "this release reads version 1, not 2"),
         ("order = 1", "odrer = 1", "unknown field `odrer`"),
-        ("reference = \"vector_add\"", "reference = \"add\"", "there is no such reference; use one of"),
+        ("reference = \"vector_add\"", "reference = \"add\"", "there is no such reference"),
         ("set = { n = 1 }", "set = { m = 1 }", "`m` is not under [parameters]"),
         ("set = { n = 1 }", "set = { n = 1.5 }", "`n` is a whole number"),
         ("name = \"one element\"", "name = \"four full blocks\"", "an earlier case has this name"),

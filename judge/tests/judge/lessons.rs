@@ -32,7 +32,7 @@ fn every_built_in_exercise_is_complete() {
 fn the_public_definition_gives_the_visible_cases_and_no_other() {
     for content in Course::load(&folder("")).unwrap().iter() {
         let definition = &content.view().definition;
-        assert!(!definition["exercise.toml"].contains("hidden"));
+        assert!(!definition["exercise.toml"].contains("hidden ="));
         let public = Exercise::from_definition("test", definition).unwrap();
         let with_secret = prepare(&public, Selection { secret: Some(1), ..Selection::default() }).unwrap();
         assert_eq!(with_secret.plan(), prepare(content.exercise(), Selection::default()).unwrap().plan());
@@ -53,6 +53,8 @@ fn a_solution_is_never_handed_out_for_want_of_markers() {
         ("void f() {}\n", "solution.cu: mark a region"),
         ("\n// BEGIN SOLUTION\n", "solution.cu:2: this region has no `// END SOLUTION`"),
         ("// END SOLUTION\n", "solution.cu:1: no `// BEGIN SOLUTION` comes before this"),
+        ("// BEGIN SOLUTION\n// END SOLUTION\n//BEGIN SOLUTION\n", "solution.cu:3: write exactly"),
+        ("a; /* Begin solution */\n", "solution.cu:1: write exactly `// BEGIN SOLUTION`"),
     ] {
         let error = load(with_file(vector_add(), "solution.cu", source)).unwrap_err().to_string();
         assert!(error.starts_with(expected), "{error}");
@@ -86,9 +88,18 @@ fn maths_becomes_mathml() {
 }
 
 #[test]
+fn marks_in_a_formula_show_as_in_latex() {
+    let html = html("$\\text{block\\_size, 50\\%, R\\&D} \\not< b$").unwrap();
+    assert!(html.contains("<mtext>block_size, 50%, R&amp;D</mtext><mo>&lt;\u{338}</mo>"), "{html}");
+}
+
+#[test]
 fn a_broken_formula_is_named_at_its_line() {
     let error = html("One.\n\nTwo $\\nonsense{x}$.").unwrap_err();
     assert!(error.to_string().starts_with("README.md:3: in the formula `\\nonsense{x}`"), "{error}");
+    for latex in ["\\char é", "\\color{#12–3} x", "\\begin{alignedat}{π} a \\end{alignedat}"] {
+        assert_eq!(html(&format!("${latex}$")).unwrap_err().line, Some(1), "{latex}");
+    }
 }
 
 #[test]
@@ -104,6 +115,8 @@ fn text_never_becomes_markup() {
         let html = html(markdown).unwrap_or_default();
         assert!(["<script", "<img", "javascript:"].iter().all(|markup| !html.contains(markup)), "{html}");
     }
+    let cover = html("$\\operatorname{</mi><mi style='position:fixed'>x}$").unwrap_err();
+    assert!(cover.message.ends_with("use `\\text`"), "{cover}");
     assert_eq!(html("A <b>word</b>").unwrap(), "<p>A &lt;b&gt;word&lt;/b&gt;</p>\n");
 }
 
@@ -111,6 +124,7 @@ fn text_never_becomes_markup() {
 fn a_figure_can_only_draw() {
     for (svg, expected) in [
         ("<svg><script>alert(1)</script></svg>", "<script> is not allowed here"),
+        ("<!DOCTYPE svg [<!ENTITY a 'b'>]><svg/>", "take out the `<!DOCTYPE …>` at its top"),
         ("<svg><foreignObject/></svg>", "<foreignObject> is not allowed here"),
         ("<svg ONload='alert(1)'/>", "`onload` on <svg> could run or fetch something"),
         ("<svg><rect fill='URL(//example.com/a)'/></svg>", "`fill` on <rect> could run or fetch something"),

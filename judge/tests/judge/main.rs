@@ -1,6 +1,7 @@
 mod features;
 mod format;
 mod lessons;
+mod machine;
 mod pictures;
 mod scripts;
 mod sweeps;

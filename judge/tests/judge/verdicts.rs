@@ -177,9 +177,9 @@ fn a_sound_exercise_is_fit_to_publish() {
 #[test]
 fn validation_refuses_an_exercise_that_laziness_passes() {
     let files = edited(vector_add(), "exercise.toml", "distinct = [-50, 150]", "constant = 0");
-    assert_eq!(problems(files.clone())[0], "a copy of `a` fails: It passes.");
+    assert!(problems(files.clone())[0].starts_with("a copy of `a` fails: It passes."));
     let files = edited(files, "exercise.toml", "distinct = [-100, 100]", "constant = 0");
-    assert_eq!(problems(files)[0], "zeros fail: It passes.");
+    assert!(problems(files)[0].starts_with("zeros fail: It passes."));
 }
 
 #[test]

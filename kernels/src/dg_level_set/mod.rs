@@ -1,7 +1,7 @@
 //! A conservative level set, carried and reinitialised by the discontinuous Galerkin method on a unit square that
 //! wraps both ways. Each of n × n cells has (k + 1)² nodes, and a field holds all the nodes row by row.
 
-mod basis;
+pub(crate) mod basis;
 #[cfg(test)]
 mod tests;
 
@@ -122,10 +122,17 @@ impl Grid {
         // Where φ is flat, the normal fades out instead of following rounding errors.
         let length = |i: usize| (x[i] * x[i] + y[i] * y[i] + (0.001 / h).powi(2)).sqrt();
         let normal = [&x, &y].map(|slope| parallel::map(count, |i| slope[i] / length(i)));
+        self.sharpen(start, &normal, 0.5, sweeps)
+    }
+
+    /// The same with given normals, and ε = `thickness`·h. A thicker step needs shorter steps of τ.
+    fn sharpen(&self, start: Vec<f64>, normal: &[Vec<f64>; 2], thickness: f64, sweeps: usize) -> Vec<f64> {
+        let (h, count) = (1.0 / self.n as f64, start.len());
+        let (epsilon, dt) = (thickness * h, h / (4.0 * thickness * self.m.pow(3) as f64));
         (0..sweeps).fold(start, |phi, _| {
             let [x, y] = self.gradient(&phi);
             let push =
-                |i: usize| phi[i] * (1.0 - phi[i]) - 0.5 * h * (x[i] * normal[0][i] + y[i] * normal[1][i]);
+                |i: usize| phi[i] * (1.0 - phi[i]) - epsilon * (x[i] * normal[0][i] + y[i] * normal[1][i]);
             let [x, y] = [0, 1].map(|axis| {
                 let flux = parallel::map(count, |i| push(i) * normal[axis][i]);
                 self.field(axis, |index| {
@@ -136,7 +143,7 @@ impl Grid {
                     self.inflow(&flux, &agreed.collect::<Vec<_>>())
                 })
             });
-            parallel::map(count, |i| phi[i] + h / (2 * self.m.pow(3)) as f64 * (x[i] + y[i]))
+            parallel::map(count, |i| phi[i] + dt * (x[i] + y[i]))
         })
     }
 }

@@ -123,3 +123,25 @@ fn reinitialisation_nears_the_wanted_profile_as_the_degree_rises_and_loses_nothi
     });
     assert!(errors.is_sorted_by(|a, b| a > b) && errors[2] < 0.002, "{errors:?}");
 }
+
+/// How far a band's exact steady profile has moved by τ = 2ε, with ε = `thickness`·h.
+fn drift_of_the_steady_profile(n: usize, k: usize, thickness: f64) -> f64 {
+    let (grid, epsilon) = (Grid::new(n, k), thickness / n as f64);
+    let exact = sample(&grid, |x, _| 1.0 / (1.0 + libm::exp(((x - 0.5).abs() - 0.25) / epsilon)));
+    let normal = [sample(&grid, |x, _| (0.5 - x).signum()), vec![0.0; exact.len()]];
+    let sweeps = (8.0 * thickness * thickness) as usize * grid.m.pow(3);
+    distance(&grid, &grid.sharpen(exact.clone(), &normal, thickness, sweeps), &exact)
+}
+
+#[test]
+fn reinitialisation_has_a_high_order_only_where_the_thickness_is_fixed() {
+    for (k, expected) in [(1, 1.25), (2, 2.83), (3, 2.84)] {
+        let coarse = drift_of_the_steady_profile(8, k, 0.5);
+        let order = |thickness| libm::log2(coarse / drift_of_the_steady_profile(16, k, thickness));
+        let [fixed, shrinking] = [1.0, 0.5].map(order);
+        assert!(
+            (fixed - expected).abs() < 0.01 && (shrinking - 0.5).abs() < 0.15,
+            "{k}: {fixed} {shrinking}"
+        );
+    }
+}

@@ -24,11 +24,16 @@ const PROFILE_FLAGS: [&str; 2] = ["-arch=compute_80", "-lineinfo"];
 
 /// NVRTC has no C library, yet textbook kernels include its headers. Each text here goes under all its names.
 /// What the empty ones declare for device code is built in, or is in the prelude.
-const HEADERS: [(&str, &str); 5] = [
+const HEADERS: [(&str, &str); 6] = [
     ("prelude.h", include_str!("headers/prelude.h")),
     ("stdint.h cstdint", include_str!("headers/stdint.h")),
     ("float.h cfloat", include_str!("headers/float.h")),
     ("cmath cstdlib cstddef cstdio", include_str!("headers/std.h")),
+    // The real one holds host code, and its errors name neither it nor a line of the student's.
+    (
+        "cub/cub.cuh",
+        "#error Include only the part of CUB that you use, such as <cub/block/block_reduce.cuh>.\n",
+    ),
     (
         "assert.h cassert limits.h climits math.h stddef.h stdio.h stdlib.h string.h cstring cuda.h cuda_runtime.h \
          cuda_runtime_api.h device_launch_parameters.h",

@@ -89,3 +89,12 @@ pub fn gpu_devices() -> Vec<PathBuf> {
     };
     files.filter(|file| is_gpu(&file.file_name().to_string_lossy())).map(|file| file.path()).collect()
 }
+
+/// The file that stands for the GPU on which jobs run. NVIDIA's own comes before a render node.
+pub fn first_gpu() -> Option<PathBuf> {
+    let is_one_gpu = |path: &PathBuf| path.to_string_lossy().ends_with(|last: char| last.is_ascii_digit());
+    gpu_devices()
+        .into_iter()
+        .filter(is_one_gpu)
+        .min_by_key(|path| (path.starts_with("/dev/dri"), path.clone()))
+}

@@ -84,6 +84,21 @@ impl Limits {
         ..Self::KERNEL_COMPILER
     };
 
+    /// The host compiler, on an author's reference.
+    pub const REFERENCE_COMPILER: Self = Self {
+        cpu_seconds: 20,
+        wall_time: Duration::from_secs(120),
+        file_bytes: 32 * MB,
+        ..Self::PROGRAM_COMPILER
+    };
+
+    /// One call of an author's reference. Its results go to a file, as doubles.
+    pub const REFERENCE: Self =
+        Self { cpu_seconds: 10, stack_bytes: 64 * MB, file_bytes: 1024 * MB, ..Self::HOST_PROGRAM };
+
+    /// One call of a built-in reference, with an author's parameters.
+    pub const BUILT_IN_REFERENCE: Self = Self { output_bytes: 1024 * MB, ..Self::REFERENCE };
+
     /// The runner with a driver. Only the wall time ends a kernel that spins.
     pub const GPU: Self = Self {
         wall_time: Duration::from_secs(30),

@@ -26,6 +26,7 @@ pub use self::limits::{Limit, Limits};
 pub use self::outcome::{Ending, JailError, Outcome};
 pub use self::supervise::{Cancel, Stream};
 use crate::toolchain::Toolchain;
+pub(crate) use host::first_gpu;
 
 /// The only folder that can be written, and the one that the program starts in.
 pub const SCRATCH: &str = "/tmp";

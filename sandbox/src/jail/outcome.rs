@@ -64,8 +64,8 @@ pub enum JailError {
     #[error(transparent)]
     MissingTool(#[from] MissingTool),
     #[error(
-        "The jail cannot start: bubblewrap (`bwrap`) is neither in the toolchain nor on PATH. Run `./x build`, \
-         or install the system's package `bubblewrap`, version 0.8 or later."
+        "The jail cannot start: bubblewrap (`bwrap`) is neither in the toolchain nor on PATH. Run \
+         `warpschool setup`, or install the system's package `bubblewrap`, version 0.8 or later."
     )]
     NoBwrap,
     #[error("The jail cannot start: {said}\n{}", mend(.said))]
@@ -84,7 +84,7 @@ pub enum JailError {
 
 fn mend(said: &str) -> &'static str {
     if said.contains("Unknown option") {
-        "It needs bubblewrap 0.8 or later. `./x build` installs one."
+        "It needs bubblewrap 0.8 or later. `warpschool setup` installs one."
     } else if said.contains("mount proc") {
         "A container that masks parts of /proc cannot mount a new one. Start the container with \
          `--security-opt systempaths=unconfined`."
@@ -92,7 +92,8 @@ fn mend(said: &str) -> &'static str {
         "It needs unprivileged user namespaces. On Ubuntu 24.04 or later, run `sudo sysctl \
          kernel.apparmor_restrict_unprivileged_userns=0`, or give bwrap an AppArmor profile that allows `userns`. \
          Elsewhere, see that `sysctl user.max_user_namespaces` is above 0. Start a container with \
-         `--security-opt seccomp=unconfined --security-opt apparmor=unconfined`. See docs/sandbox.md."
+         `--security-opt seccomp=unconfined --security-opt apparmor=unconfined`. `warpschool doctor` finds \
+         which of these it is."
     }
 }
 

@@ -11,9 +11,11 @@ use crate::{SOURCE_DIR, Sandbox, diagnostics};
 
 pub const FILE_NAME: &str = "kernel.cl";
 const HEADER: &str = "/include/builtins.h";
+/// `inline` is defined away, since by C99's rule such a function has no body in a build that does not inline it.
 const COMMON_FLAGS: &str = "-x cl -cl-std=CL1.2 --target=nvptx64-nvidia-nvcl -march=sm_80 -nogpulib -nostdlibinc \
     --no-default-config -fintegrated-cc1 -fno-crash-diagnostics -fno-caret-diagnostics -fno-dwarf-directory-asm \
     -cl-fp32-correctly-rounded-divide-sqrt -Xclang -target-feature -Xclang +ptx78 \
+    -U__OPTIMIZE__ -U__NO_INLINE__ -U__GCC_HAVE_DWARF2_CFI_ASM -Dinline= -D__inline= -D__inline__= \
     -Xclang -cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics -o -";
 const CHECK_FLAGS: &str = "-S -O0 -g -Wall -Wno-unused -Wno-unknown-pragmas";
 const PROFILE_FLAGS: &str = "-S -O2 -gline-directives-only -w";

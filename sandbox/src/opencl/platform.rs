@@ -59,7 +59,7 @@ impl Platform {
             .into_iter()
             .find_map(|(platform, info, is_allowed)| is_allowed.then_some((platform, info)));
         allowed.ok_or_else(|| match names.is_empty() {
-            true => "No OpenCL platform works here. `./x build` installs PoCL.".into(),
+            true => "No OpenCL platform works here. `warpschool setup` installs PoCL.".into(),
             false => {
                 format!("{VARIABLE} is `{wanted}`, but the OpenCL devices here are: {}.", names.join("; "))
             }

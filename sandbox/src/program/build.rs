@@ -49,12 +49,13 @@ pub fn build(
         host_compiler: toolchain.host_compiler("g++")?,
         units: sources.units().into_iter().map(String::from).collect(),
         flags,
+        has_thread_clocks: sources.is_exercise && hardware.is_none(),
         architecture: hardware.and_then(|hardware| hardware.architecture.clone()),
         opencl: (language == Language::OpenCl).then(|| toolchain.root().into()),
     };
     let platform = hardware.and_then(|hardware| hardware.platform.clone());
     let hardware = hardware.map(|hardware| hardware.info().clone());
-    let support = Support::new(sandbox, hardware.is_none(), language)?;
+    let support = Support::new(sandbox, hardware.is_none(), job.has_thread_clocks, language)?;
     let entry = Entry::of(&(RECIPE, &support, &job, &hardware, &platform, sources.files()))?;
     if let Some(executable) = entry.get() {
         return Ok(Ok(executable));
@@ -79,7 +80,8 @@ pub fn build(
             let kernels = sources.files().iter().filter(|(name, _)| !is_unit(name));
             let kernels = kernels.map(|(name, text)| (name.clone(), text.clone().into_bytes()));
             let opencl = platform.map(|platform| (platform, kernels.collect()));
-            let executable = Executable { hardware, opencl, warnings, ..executable };
+            let executable =
+                Executable { hardware, opencl, warnings, is_exercise: sources.is_exercise, ..executable };
             entry.put(&executable);
             Ok(executable)
         }
@@ -95,13 +97,20 @@ struct Support {
 }
 
 impl Support {
-    fn new(sandbox: &Sandbox, stands_in_for_cuda: bool, language: Language) -> Result<Self, JailError> {
+    fn new(
+        sandbox: &Sandbox,
+        stands_in_for_cuda: bool,
+        has_thread_clocks: bool,
+        language: Language,
+    ) -> Result<Self, JailError> {
         let toolchain = sandbox.toolchain();
         let mut all = "#include \"link.cpp\"\n".to_owned();
         if stands_in_for_cuda {
             let real = toolchain.cuda()?.join("lib/libcudart.so");
-            all +=
-                &format!("#define REAL_RUNTIME R\"path({})path\"\n#include \"cudart.cpp\"\n", real.display());
+            all += &format!("#define REAL_RUNTIME R\"path({})path\"\n", real.display());
+            let clocks: &[_] =
+                if has_thread_clocks { &["turns", "threads", "openmp"] } else { &["shared_clock"] };
+            all.extend(["cudart"].iter().chain(clocks).map(|name| format!("#include \"{name}.cpp\"\n")));
         }
         if language == Language::OpenCl {
             all += host::ANY_DEVICE;
@@ -113,6 +122,11 @@ impl Support {
             ("link.h", include_str!("standin/link.h").into()),
             ("link.cpp", include_str!("standin/link.cpp").into()),
             ("cudart.cpp", include_str!("standin/cudart.cpp").into()),
+            ("clocks.h", include_str!("standin/clocks.h").into()),
+            ("shared_clock.cpp", include_str!("standin/shared_clock.cpp").into()),
+            ("turns.cpp", include_str!("standin/turns.cpp").into()),
+            ("threads.cpp", include_str!("standin/threads.cpp").into()),
+            ("openmp.cpp", include_str!("standin/openmp.cpp").into()),
             ("cupti.cpp", include_str!("standin/cupti.cpp").into()),
             ("forwarded.inc", runtime::forwarding_code()),
             ("attributes.inc", runtime::properties_code()),

@@ -128,6 +128,9 @@ fn from_linker(line: &str, sources: &Sources) -> Option<Result<Diagnostic, Findi
         |prefix| symbol.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(char::is_uppercase));
     let lacking = match library_of(symbol) {
         _ if missing.is_none() || symbol.contains('(') => None,
+        None if sources.is_exercise && (symbol.starts_with("GOMP_") || symbol.starts_with("omp_")) => {
+            Some(format!("In an exercise, this part of OpenMP (`{symbol}`)"))
+        }
         None if is_after("cuda") => Some(format!("The runtime call `{symbol}`")),
         None if is_after("cu") => Some(format!("CUDA's driver API (`{symbol}`)")),
         library => library.map(|library| format!("{library} (`{symbol}`)")),

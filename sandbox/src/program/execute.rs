@@ -14,7 +14,7 @@ use warpschool_api::{Crash, DeviceInfo, Diagnostic, FindingKind, Report, TimeSou
 
 use super::journal::{Cause, CrashSite, Journal};
 use super::sources::refuse_names;
-use super::{Event, Executable, Files, Finished, Options, Stdin, outputs, runtime};
+use super::{Event, Executable, Finished, Options, Stdin, outputs, runtime};
 use crate::Sandbox;
 use crate::jail::{
     Cancel, Ending, Image, Jail, JailError, Limit, Limits, Outcome, SCRATCH, Stream, memory_file,
@@ -48,11 +48,7 @@ pub fn execute(
     options.inputs.extend(executable.opencl.iter().flat_map(|(_, kernels)| kernels.clone()));
     let limits = program_limits(executable, &options);
     if let Some(refusal) = refuse_inputs(&options, &limits) {
-        return Ok(Finished {
-            report: Report::compile_error(vec![Diagnostic::error(refusal)]),
-            files: Files::new(),
-            computed: Vec::new(),
-        });
+        return Ok(Finished::unstarted(Report::compile_error(vec![Diagnostic::error(refusal)])));
     }
     let shared_pages = memory_file(&[])?;
     shared_pages.set_len(options.simulation.memory_bytes)?;
@@ -69,13 +65,13 @@ pub fn execute(
         .cancelled_by(&stop_program);
     let runner = sandbox
         .runner("serve-program", runner_limits(&options))
-        .input(postcard::to_stdvec(&(executable, options.simulation)).map_err(io::Error::other)?)
+        .input(postcard::to_stdvec(&(executable, &options.simulation)).map_err(io::Error::other)?)
         .descriptor(LINE, runners_end)
         .descriptor(SHARED_PAGES, shared_pages)
         .cancelled_by(cancel)
         .cancelled_by(&stop_runner);
 
-    let _turn = executable.hardware.as_ref().map(|_| sandbox.devices.in_use.lock());
+    let _turn = executable.hardware.as_ref().map(|_| sandbox.devices.turn());
     on_event(Event::Running(&executable.units));
     let (mut journal, mut printed) = (Journal::default(), Vec::new());
     let (for_program, news) = mpsc::channel();
@@ -127,14 +123,14 @@ pub fn execute(
         }
         ending => ending,
     };
-    let computed = std::mem::take(&mut journal.computed);
+    let (computed, peers) = (std::mem::take(&mut journal.computed), journal.peers);
     let report = Report {
         printed: String::from_utf8_lossy(&printed).into(),
         ..report(executable, &options, journal, ending, &runner?)
     };
     let mut files = outputs::collect(&folder_socket, &limits);
     files.retain(|name, bytes| options.inputs.get(name) != Some(bytes));
-    Ok(Finished { report, files, computed })
+    Ok(Finished { report, files, computed, peers })
 }
 
 fn refuse_inputs(Options { arguments, inputs, .. }: &Options, limits: &Limits) -> Option<String> {
@@ -214,8 +210,8 @@ fn program_jail(
         _ => jail,
     };
     // The same output and the same use of memory on any machine, however many cores it has.
-    let jail =
-        jail.env("OMP_NUM_THREADS", "4").env("OMP_WAIT_POLICY", "passive").env("MALLOC_ARENA_MAX", "2");
+    let jail = jail.env("OMP_NUM_THREADS", options.simulation.setup.cores.to_string());
+    let jail = jail.env("OMP_WAIT_POLICY", "passive").env("MALLOC_ARENA_MAX", "2");
     let jail = options
         .inputs
         .iter()
@@ -246,7 +242,7 @@ fn report(
     findings.retain(|finding| finding.kind != FindingKind::Leak || program.exit_code == Some(0));
     let (source, device) = match &executable.hardware {
         Some(gpu) => (TimeSource::Gpu, gpu.name.clone()),
-        None => (TimeSource::Modelled, Machine::of(options.simulation.preset).name.into()),
+        None => (TimeSource::Modelled, Machine::of(options.simulation.setup.preset).name.into()),
     };
     program.time = (end_ns > 0).then(|| Timing { seconds: end_ns as f64 / 1e9, source, device });
     Report {

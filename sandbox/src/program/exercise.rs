@@ -9,12 +9,14 @@ use serde_bytes::ByteBuf;
 use warpschool_api::{DeviceChoice, DeviceInfo, Diagnostic, Language, Report, Verdict};
 use warpschool_judge::{BufferPlan, CasePlan, CaseRun, DeviceError, Execution, Parameter, Plan, Signature};
 
+use super::journal::MAX_EVENTS;
 use super::{Files, Finished, Options, Simulation, Sources, build, execute};
 use crate::Sandbox;
 use crate::jail::{Cancel, JailError};
 
 const ANSWER_FILE: &str = "solution.cu";
-const HARNESS_FILE: &str = "harness.cpp";
+pub(super) const HARNESS_FILE: &str = "harness.cpp";
+pub(super) const GIVEN_FILE: &str = "given.cpp";
 /// The harness's exit code where the answer lacks the function.
 const NO_FUNCTION: i32 = 86;
 
@@ -22,8 +24,13 @@ const NO_FUNCTION: i32 = 86;
 const SPARE_MEMORY_BYTES: u64 = 16 << 20;
 const HOST_SECONDS: u64 = 5;
 const SIMULATOR_SECONDS: u64 = 10;
+/// A kernel's result may by chance equal a value that the host made earlier, such as an entry of a table.
+const RESULTS_PER_COINCIDENCE: usize = 256;
 /// Few, since the server stores each run.
 const TRACED_EVENTS: usize = 2000;
+
+const SPINNING: &str = " If a host thread spins while it waits for another, put `std::this_thread::yield()` in its loop: \
+    here threads take turns.";
 
 /// With the compiler's warnings.
 pub type Executed = (Execution, Vec<Diagnostic>);
@@ -37,8 +44,8 @@ pub fn execute_plan(
     cancel: &Cancel,
 ) -> Result<Result<Executed, Box<Report>>, JailError> {
     let function = &plan.kernels[0];
-    let sources =
-        Sources::new([(ANSWER_FILE.into(), source.into()), (HARNESS_FILE.into(), harness(function))]);
+    let files = [(ANSWER_FILE, source), (HARNESS_FILE, &harness(function)), (GIVEN_FILE, &plan.given)];
+    let sources = Sources::of_exercise(files.map(|(name, text)| (name.into(), text.into())));
     let executable = match build(sandbox, &sources, device, cancel, || {})? {
         Ok(executable) => executable,
         Err(report) => return Ok(Err(report)),
@@ -97,11 +104,10 @@ fn options(function: &Signature, case: &CasePlan, warp_instructions: u64) -> Opt
     Options {
         inputs: buffers.chain(numbers).map(|(name, bytes)| (format!("{name}.in"), bytes)).collect(),
         simulation: Simulation {
-            devices: 1,
+            setup: case.setup.clone(),
             memory_bytes: memory_bytes.next_multiple_of(1 << 20),
             warp_instructions,
             is_witnessed: true,
-            ..Simulation::default()
         },
         host_seconds: HOST_SECONDS,
         // A verdict must not depend on the server's load.
@@ -113,11 +119,15 @@ fn options(function: &Signature, case: &CasePlan, warp_instructions: u64) -> Opt
     }
 }
 
-fn case_run(case: &CasePlan, Finished { report, files, computed }: Finished, is_simulated: bool) -> CaseRun {
+fn case_run(case: &CasePlan, finished: Finished, is_simulated: bool) -> CaseRun {
+    let Finished { report, files, computed, peers } = finished;
     let mut program = report.program.unwrap_or_default();
+    let (timed, is_timed_whole) =
+        if is_simulated { (&program.trace[..], program.omitted_events == 0) } else { (&[][..], true) };
+    let schedule = warpschool_timing::schedule(timed, case.setup.devices.len() as u32, peers);
     program.omitted_events += program.trace.len().saturating_sub(TRACED_EVENTS) as u64;
     program.trace.truncate(TRACED_EVENTS);
-    let mut run = CaseRun { findings: report.findings, ..CaseRun::default() };
+    let mut run = CaseRun { findings: report.findings, schedule, ..CaseRun::default() };
     report.launches.into_iter().for_each(|launch| run.add_launch(launch, &[]));
     run.add_printed(&report.printed);
     run.totals.modelled_seconds =
@@ -125,7 +135,11 @@ fn case_run(case: &CasePlan, Finished { report, files, computed }: Finished, is_
     // These also cover the launches that the report has no room for.
     (run.totals.counters, run.traffic) = (program.counters.clone(), program.traffic);
     if program.exit_code != Some(0) {
-        run.failure = Some(report.summary);
+        let was_stopped = program.exit_code.is_none() && program.crash.is_none() && run.findings.is_empty();
+        run.failure = Some(report.summary + if was_stopped && is_simulated { SPINNING } else { "" });
+    } else if !is_timed_whole {
+        run.failure =
+            Some(format!("The case has more than {MAX_EVENTS} launches, copies, events and waits."));
     } else if let Some(buffers) = results(case, files) {
         run.buffers = buffers;
         run.is_from_host = is_simulated && has_host_results(case, &run.buffers, &computed);
@@ -140,12 +154,15 @@ fn results(case: &CasePlan, mut files: Files) -> Option<Vec<ByteBuf>> {
         .collect()
 }
 
-/// A result must have been born in a kernel, unless it is zero or was among the inputs.
+/// A result must have been born in a kernel or in declared CPU work, unless it is zero or was among the inputs.
 fn has_host_results(case: &CasePlan, buffers: &[ByteBuf], computed: &[u32]) -> bool {
     let words =
         |bytes: &[u8]| bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect::<Vec<_>>();
     let inputs = case.buffers.iter().flat_map(|buffer| words(&buffer.initial_bytes()));
     let accounted: HashSet<u32> = inputs.chain([0]).chain(computed.iter().copied()).collect();
     let mut results = case.buffers.iter().zip(buffers).filter(|(buffer, _)| buffer.role.is_result());
-    results.any(|(_, bytes)| words(bytes).iter().any(|word| !accounted.contains(word)))
+    results.any(|(_, bytes)| {
+        let words = words(bytes);
+        words.iter().filter(|word| !accounted.contains(word)).count() > words.len() / RESULTS_PER_COINCIDENCE
+    })
 }

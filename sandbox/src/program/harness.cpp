@@ -4,6 +4,18 @@
 #include <cstdio>
 #include <cstdlib>
 
+// Absent on a real GPU, where work takes the time that it takes.
+extern "C" __attribute__((weak)) void warpschoolCpuWork(const char*, double, const void*, std::size_t);
+
+// The runner knows the given code by the address to which this call returns, so it must not become a jump.
+__attribute__((always_inline)) static inline void cpu_work(const char* name, double nanoseconds, const void* results,
+                                                           std::size_t count) {
+    if (warpschoolCpuWork) warpschoolCpuWork(name, nanoseconds, results, count);
+    __asm__ volatile("");
+}
+
+#include "given.cpp"
+
 namespace {
 
 struct File {

@@ -4,10 +4,10 @@ use std::io::{BufWriter, Write};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use warpschool_api::{Finding, LaunchReport, ProgramReport, TraceEvent, TraceKind};
+use warpschool_api::{Finding, LaunchReport, PeerTraffic, ProgramReport, TraceEvent, TraceKind};
 
 const MAX_LAUNCHES: u32 = 1000;
-const MAX_EVENTS: usize = 100_000;
+pub const MAX_EVENTS: usize = 100_000;
 const MAX_FINDINGS: usize = 200;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -17,6 +17,11 @@ pub enum Record {
     Trace(TraceEvent),
     /// An allocation, and the device and managed memory that the program holds with it.
     Allocated(u64),
+    /// A copy from one device to another.
+    PeerCopy {
+        bytes: u64,
+        is_between_nodes: bool,
+    },
     /// An event on a real GPU. It counts towards nothing that a budget limits.
     Measured(TraceEvent),
     /// So many such events were not told.
@@ -24,7 +29,7 @@ pub enum Record {
     /// A kernel starts or ends.
     Simulating(bool),
     Crash(CrashSite),
-    /// The values that the last kernel was the first to hold in memory.
+    /// The values that the last kernel or CPU work was the first to hold in memory.
     Computed(Vec<u32>),
     /// The runner ends the program, for the reason in its last finding.
     Halted,
@@ -87,6 +92,7 @@ pub struct Journal {
     pub crash: CrashSite,
     pub is_halted: bool,
     pub computed: Vec<u32>,
+    pub peers: PeerTraffic,
     /// When the last piece of work ends.
     pub end_ns: u64,
     simulating_since: Option<Instant>,
@@ -142,6 +148,14 @@ impl Journal {
             Record::Trace(event) => {
                 self.count_traffic(&event);
                 self.add_event(event);
+            }
+            Record::PeerCopy { bytes, is_between_nodes } => {
+                self.peers.copies += 1;
+                self.peers.bytes += bytes;
+                if is_between_nodes {
+                    self.peers.node_copies += 1;
+                    self.peers.node_bytes += bytes;
+                }
             }
             Record::Measured(event) => self.add_event(event),
             Record::Omitted(count) => self.omit_events(count),

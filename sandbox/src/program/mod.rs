@@ -9,7 +9,7 @@
 //! (`runtime/`). So a student's code shares no address space with its counters or its verdict.
 
 mod build;
-mod cache;
+pub(crate) mod cache;
 mod complaints;
 mod execute;
 mod exercise;
@@ -18,7 +18,7 @@ mod journal;
 mod nvcc;
 mod outputs;
 mod request;
-mod runtime;
+pub(crate) mod runtime;
 mod sources;
 
 use std::collections::BTreeMap;
@@ -26,7 +26,9 @@ use std::os::fd::OwnedFd;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use warpschool_api::{DeviceChoice, DeviceInfo, Diagnostic, Finding, FindingKind, Preset, Ptx, Report};
+use warpschool_api::{
+    DeviceChoice, DeviceInfo, Diagnostic, Finding, FindingKind, PeerTraffic, Preset, Ptx, Report, Setup,
+};
 
 pub use self::build::build;
 pub use self::execute::execute;
@@ -58,14 +60,15 @@ pub struct Executable {
     /// Whether the units are one module, as with `-rdc`.
     is_linked: bool,
     has_per_thread_streams: bool,
+    /// See [`Sources::of_exercise`].
+    is_exercise: bool,
     warnings: Vec<Diagnostic>,
 }
 
 /// The simulated machine.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Simulation {
-    pub preset: Preset,
-    pub devices: u32,
+    pub setup: Setup,
     /// Of each device. There is as much again of pinned and managed memory.
     pub memory_bytes: u64,
     /// For each launch and pass.
@@ -74,11 +77,15 @@ pub struct Simulation {
     pub is_witnessed: bool,
 }
 
+impl Simulation {
+    /// How many a program has, unless it is told otherwise.
+    pub const DEVICES: u32 = 2;
+}
+
 impl Default for Simulation {
     fn default() -> Self {
         Self {
-            preset: Preset::default(),
-            devices: 2,
+            setup: Setup::new(Preset::default(), Self::DEVICES),
             memory_bytes: 1 << 30,
             warp_instructions: 500_000_000,
             is_witnessed: false,
@@ -146,8 +153,15 @@ pub struct Finished {
     pub report: Report,
     /// What the program made or changed in its working folder.
     pub files: Files,
-    /// The 32-bit values that first appeared in memory during a kernel.
+    /// The 32-bit values that first appeared in memory during a kernel, or that declared CPU work gave.
     pub computed: Vec<u32>,
+    pub peers: PeerTraffic,
+}
+
+impl Finished {
+    fn unstarted(report: Report) -> Self {
+        Self { report, files: Files::new(), computed: Vec::new(), peers: PeerTraffic::default() }
+    }
 }
 
 /// Builds a program and runs it. What is wrong with the program is in the report; an error is the host's fault.
@@ -161,7 +175,7 @@ pub fn run(
 ) -> Result<Finished, JailError> {
     match build(sandbox, sources, device, cancel, || on_event(Event::Building))? {
         Ok(executable) => execute(sandbox, &executable, options, cancel, on_event),
-        Err(report) => Ok(Finished { report: *report, files: Files::new(), computed: Vec::new() }),
+        Err(report) => Ok(Finished::unstarted(*report)),
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Job {
     pub host_compiler: PathBuf,
     pub units: Vec<String>,
     pub flags: Flags,
+    /// The stand-in is then its OpenMP library too.
+    pub has_thread_clocks: bool,
     /// A real GPU's, such as `sm_90`. With none, the program is for the simulator.
     pub architecture: Option<String>,
     /// For an OpenCL program, the folder whose `include` and `lib` have OpenCL.
@@ -155,13 +157,17 @@ impl Job {
     }
 
     fn check_ptx(&self, unit: usize) -> io::Result<String> {
-        run(self.compiler(unit).args(["-G", "-ptx", "-w", "-o"]).arg(scratch(unit, "ptx")))?;
+        // With that macro, a kernel could show the checks other code than it runs.
+        run(self
+            .compiler(unit)
+            .args(["-G", "-U__CUDACC_DEBUG__", "-ptx", "-w", "-o"])
+            .arg(scratch(unit, "ptx")))?;
         read_text(scratch(unit, "ptx"))
     }
 
     fn link(&self) -> io::Result<Vec<u8>> {
-        let host_flags =
-            ["-no-pie", "-pthread"].into_iter().chain(self.flags.has_openmp.then_some("-fopenmp"));
+        let openmp = (self.flags.has_openmp && !self.has_thread_clocks).then_some("-fopenmp");
+        let host_flags = ["-no-pie", "-pthread"].into_iter().chain(openmp);
         let mut linker;
         if self.architecture.is_some() {
             linker = self.nvcc();

@@ -16,22 +16,31 @@ const HEADER_EXTENSIONS: [&str; 10] = ["cl", "h", "cuh", "hpp", "hh", "hxx", "in
 
 /// Sources and headers by their relative paths.
 #[derive(Debug, Clone)]
-pub struct Sources(BTreeMap<String, String>);
+pub struct Sources {
+    files: BTreeMap<String, String>,
+    pub(super) is_exercise: bool,
+}
 
 impl Sources {
     pub fn new(files: impl IntoIterator<Item = (String, String)>) -> Self {
-        Self(files.into_iter().map(|(name, text)| (name, clean_source(&text))).collect())
+        let files = files.into_iter().map(|(name, text)| (name, clean_source(&text))).collect();
+        Self { files, is_exercise: false }
+    }
+
+    /// On the simulator, an exercise's threads take turns by their virtual clocks, so that every run is the same.
+    pub(super) fn of_exercise(files: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self { is_exercise: true, ..Self::new(files) }
     }
 
     pub fn files(&self) -> &BTreeMap<String, String> {
-        &self.0
+        &self.files
     }
 
     /// The files to compile: every source that no other file includes.
     pub(super) fn units(&self) -> Vec<&str> {
         let file_name = |path| Path::new(path).file_name();
-        let included: Vec<_> = self.0.values().flat_map(|text| includes(text)).map(file_name).collect();
-        self.0
+        let included: Vec<_> = self.files.values().flat_map(|text| includes(text)).map(file_name).collect();
+        self.files
             .keys()
             .map(String::as_str)
             .filter(|&name| is_unit(name) && !included.contains(&file_name(name)))
@@ -40,15 +49,15 @@ impl Sources {
 
     /// OpenCL, where it includes an OpenCL header and has no CUDA source.
     pub(super) fn language(&self) -> Language {
-        let is_opencl = self.0.values().flat_map(|text| includes(text)).any(opencl::host::is_header)
-            && self.0.keys().all(|name| extension(name) != "cu");
+        let is_opencl = self.files.values().flat_map(|text| includes(text)).any(opencl::host::is_header)
+            && self.files.keys().all(|name| extension(name) != "cu");
         if is_opencl { Language::OpenCl } else { Language::Cuda }
     }
 
     /// Why these files cannot be built, before any compiler sees them.
     pub(super) fn refusal(&self) -> Option<String> {
-        let (files, units) = (self.0.len(), self.units().len());
-        let bytes: usize = self.0.values().map(String::len).sum();
+        let (files, units) = (self.files.len(), self.units().len());
+        let bytes: usize = self.files.values().map(String::len).sum();
         Some(if files > MAX_FILES {
             format!("The program has {files} files, and the limit is {MAX_FILES}.")
         } else if bytes > MAX_BYTES {
@@ -58,10 +67,10 @@ impl Sources {
         } else if units == 0 {
             "The program has no source to compile. Give it a file whose name ends in `.cu`, `.cpp` or `.c`."
                 .into()
-        } else if let Some((name, _)) = self.0.iter().find(|(_, text)| text.contains('\0')) {
+        } else if let Some((name, _)) = self.files.iter().find(|(_, text)| text.contains('\0')) {
             format!("`{name}` holds a NUL character. Save it as UTF-8 text.")
         } else {
-            return refuse_names(self.0.keys());
+            return refuse_names(self.files.keys());
         })
     }
 }

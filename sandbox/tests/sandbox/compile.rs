@@ -69,6 +69,11 @@ fn explains_host_code() {
 }
 
 #[test]
+fn says_how_to_include_cub() {
+    assert!(refusal("#include <cub/cub.cuh>\n").contains("<cub/block/block_reduce.cuh>"));
+}
+
+#[test]
 fn an_include_cannot_read_the_hosts_files() {
     let folder = public_folder();
     let secret = folder.path().join("secret.h");
@@ -117,7 +122,7 @@ fn a_missing_toolchain_is_no_compile_error() {
     let sandbox = Sandbox::new(Toolchain::at("/absent"), &RUNNER).unwrap();
     let error = sandbox.compile(Language::Cuda, "", &Cancel::default()).unwrap_err();
     assert!(
-        error.to_string().starts_with("CUDA is not in the toolchain at /absent. Run `./x build`"),
+        error.to_string().starts_with("CUDA is not in the toolchain at /absent. Run `warpschool setup`"),
         "{error}"
     );
 }

@@ -181,6 +181,12 @@ impl Linked {
         self.find(&[Scope::Function(function), Scope::Unit(self.functions[function.0 as usize].0)], name)
     }
 
+    pub fn is_kernel(&self, function: FunctionId) -> bool {
+        let (unit, span) = &self.functions[function.0 as usize];
+        unit::header(&mut Lexer::at(&self.sources[*unit].text, span.start))
+            .is_ok_and(|header| header.is_kernel)
+    }
+
     pub fn is_shared(&self, variable: VariableId) -> bool {
         matches!(
             self.variables[variable.0 as usize].0,
@@ -278,12 +284,7 @@ impl Bodies for Linked {
     }
 
     fn shared_variables(&self, kernel: FunctionId) -> Vec<VariableId> {
-        let is_other_kernel = |function: FunctionId| {
-            let (unit, span) = &self.functions[function.0 as usize];
-            function != kernel
-                && unit::header(&mut Lexer::at(&self.sources[*unit].text, span.start))
-                    .is_ok_and(|header| header.is_kernel)
-        };
+        let is_other_kernel = |function: FunctionId| function != kernel && self.is_kernel(function);
         let (mut seen, mut pending, mut shared) =
             (FxHashSet::default(), vec![Symbol::Function(kernel)], Vec::new());
         while let Some(symbol) = pending.pop() {

@@ -187,8 +187,8 @@ fn check_declarations(tokens: &[Token]) -> Checked<()> {
             return refuse(
                 token.span(),
                 format!(
-                    "The constant arrays hold more than {MAX_CONSTANT_NUMBERS} numbers, counted at each use. \
-                     Keep large tables in a buffer."
+                    "The constant arrays and the structures hold more than {MAX_CONSTANT_NUMBERS} numbers, counted \
+                     at each use. Keep large tables in a buffer."
                 ),
             );
         }
@@ -244,6 +244,8 @@ impl<'a> Declarations<'a> {
         let numbers = match keyword {
             "const" if composes => sum,
             "const" => largest,
+            // naga walks all the members of members, again at each use.
+            _ if is_type => sum,
             _ => 0,
         };
         Ok(Measure { depth, numbers, is_type, literal })

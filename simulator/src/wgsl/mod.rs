@@ -31,6 +31,9 @@ impl Module {
     pub fn from_wgsl(source: &str) -> Result<Module, Vec<Diagnostic>> {
         let text = source.strip_prefix('\u{feff}').unwrap_or(source);
         guard::check_length(text).map_err(|message| vec![Diagnostic::error(message)])?;
+        if text.contains('\0') {
+            return Err(vec![Diagnostic::error("The source holds a NUL character. Save it as UTF-8 text.")]);
+        }
         let source = Source::new(text);
         load(&source, false).map(Module::new).map_err(|problem| vec![source.diagnostic(problem)])
     }

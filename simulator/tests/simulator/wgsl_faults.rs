@@ -107,6 +107,7 @@ fn each_barrier_orders_only_its_own_memory() {
     let with = |memory, barrier| text.replace("MEMORY", memory).replace("BARRIER", barrier);
     assert_found(1, "race", "`data[", &with("data", "workgroupBarrier"));
     assert_found(1, "race", "`tile[", &with("tile", "storageBarrier"));
+    assert_found(1, "race", "No `storageBarrier()` lies between", &with("data", "workgroupBarrier"));
     assert_clean(1, &with("data", "storageBarrier"));
     assert_clean(1, &with("tile", "workgroupBarrier"));
 }

@@ -37,6 +37,21 @@ fn a_long_source_is_refused() {
 }
 
 #[test]
+fn structures_that_double_at_each_level_are_refused() {
+    let doubling = |levels| {
+        chain(levels, |this, last| format!("struct S{this} {{ a: S{last}, b: S{last} }}\n"))
+            + "struct S0 { a: u32 }"
+    };
+    assert_refused(&doubling(28), "let s = S28();", "the structures hold more than");
+    assert_eq!(load(&doubling(6), "let s = S6();"), Ok(()));
+}
+
+#[test]
+fn a_nul_character_is_named() {
+    assert_refused("f\0n\0", "", "NUL character");
+}
+
+#[test]
 fn long_expressions_are_refused() {
     for term in ["+x", "+out[x]", "+array<u32,1>(x)[0]", "&x"] {
         assert_refused(

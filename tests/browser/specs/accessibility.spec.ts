@@ -44,6 +44,8 @@ test("the pages without an editor have no serious violation", async ({ page }) =
 });
 
 test("an exercise has no serious violation in any tab, failed or passed", async ({ bench, page }) => {
+  // Three passes of axe over each of two results' tabs.
+  test.slow();
   await bench.open("vector-add", "cuda");
   await bench.button("Show a hint").click();
   await bench.run(/^Failed/, vectorAdd("cuda", "c[i + 1] = a[i] + b[i];"));

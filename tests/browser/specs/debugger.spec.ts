@@ -49,6 +49,8 @@ for (const language of ["wgsl", "opencl"] as const) {
     await expect(bench.result).toContainText(`is on line ${line}.`);
     await bench.editor.click();
     for (const key of ["F8", "F8", "F10", "Shift+F10", "Shift+F8"]) await page.keyboard.press(key);
+    // The first key leads to the same place as the last.
+    await expect(page.locator(".debugger")).toHaveAttribute("aria-busy", "false");
     await expect(bench.section("On this line")).toContainText("tile_a[0][1]");
     await page.getByRole("spinbutton", { name: /(Invocation|Work-item) x/ }).fill("5");
     await page.keyboard.press("Enter");

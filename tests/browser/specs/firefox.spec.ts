@@ -7,7 +7,7 @@ import { answer } from "../support/answers.ts";
 import { findProgram } from "../support/programs.ts";
 import { readCode, writeCode } from "../support/workbench.ts";
 
-const ADDRESS = process.env.WARPSCHOOL_ADDRESS ?? "";
+const ADDRESS = process.env.TEST_SERVER_ADDRESS ?? "";
 
 class Tab {
   readonly page: Page;

@@ -118,7 +118,8 @@ test("an application plays and scrubs, and sliders and the pointer run it again"
 test("an application shows its faults, and a long one can be stopped", async ({ bench, page }) => {
   await openGallery(bench, "wgsl");
   await page.getByRole("tab", { name: "Application" }).click();
-  await bench.write(kernel("while (params.n > 0) { y[i] = 1.0; }"));
+  // Each round is slow, or on a fast machine the instruction budget would end the loop before Stop does.
+  await bench.write(kernel("while (params.n > 0) { y[i] = tan(tan(tan(tan(x[i] * 1e20)))); }"));
   await bench.button("Start the application").click();
   await expect(new Figure(bench, "Sum").surface).toBeVisible();
   await bench.button("Stop the application").click();
@@ -127,7 +128,8 @@ test("an application shows its faults, and a long one can be stopped", async ({ 
   await bench.write(kernel("y[0] = f32(i);"));
   await bench.button("Start the application").click();
   await bench.result.getByRole("button", { name: "Line 16" }).first().click();
-  expect(await bench.cursorLine()).toBe(16);
+  // The cursor moves a frame later, once the large view has closed.
+  await expect.poll(() => bench.cursorLine()).toBe(16);
 });
 
 test("the catalogue finds an idea, and leads through a chapter to its application", async ({ bench, page }) => {

@@ -21,6 +21,8 @@ test("a sweep of sizes can be stopped, marks its break-even point, and downloads
   await bench.button("Start sweep").click();
   await expect(bench.result).toContainText("A sweep needs code that gives the right output");
 
+  // With no reply the sweep cannot end before it is stopped.
+  await page.route("**/cpu-times", () => undefined);
   await bench.write(vectorAdd("cuda", RIGHT));
   await bench.button("Start sweep").click();
   await expect(page.getByRole("progressbar", { name: "Sweep" })).toBeVisible();
@@ -29,6 +31,7 @@ test("a sweep of sizes can be stopped, marks its break-even point, and downloads
   await expect(bench.result).toContainText("Stopped. The chart has the points so far.");
   expect((await csv(bench, page)).length).toBeLessThan(1 + 4 * 9);
 
+  await page.unrouteAll();
   await bench.button("Start sweep").click();
   await expect(bench.button("Start sweep")).toBeVisible(WHOLE_SWEEP);
   await expect(page.getByRole("list", { name: "Conclusions" })).toContainText(/the modelled GPU breaks even at about n = [\d,]+/);

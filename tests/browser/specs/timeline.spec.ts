@@ -47,7 +47,7 @@ test("overlap and imbalance are read off a two-stream timeline", async ({ bench,
   await timeline.press("t");
   await expect(chosen).toContainText(/work in stream 1 of device 0.*1 × 32/);
   for (const key of ["ArrowDown", "ArrowDown"]) await timeline.press(key);
-  await expect(chosen).toContainText("Two or more kernels or copies run at once");
+  await expect(chosen).toContainText("Two or more pieces of work run at once");
 
   await page.getByRole("button", { name: /^work\s*2 streams/ }).press("Enter");
   await expect(chosen).toContainText("work in stream 2");

@@ -140,6 +140,21 @@ test("a bad link gives a message, and leaves the draft alone", async ({ bench, p
   await expect(page.getByRole("dialog").getByRole("alert")).toHaveText(/too large for a link/);
 });
 
+test("a dialog that opens just as another closes stays open", async ({ bench, page }) => {
+  await bench.open("vector-add", "wgsl");
+  await bench.button("History").click();
+  // The browser tells of a closing later, here once the next dialog is up.
+  await page.getByRole("dialog").evaluate(async (dialog: HTMLDialogElement) => {
+    const told = new Promise((resolve) => dialog.addEventListener("close", resolve));
+    dialog.close();
+    document.querySelector<HTMLElement>("button[title=Share]")?.click();
+    await told;
+  });
+  await expect(page.getByRole("textbox", { name: "Link" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await expect(page.locator("dialog")).toHaveCount(0);
+});
+
 test("downloads are programs that build and run", async ({ bench, page }, info) => {
   const download = async (name: string): Promise<string> => {
     await bench.button("Download").click();

@@ -10,7 +10,7 @@ import type { Server } from "./server.ts";
 const TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
 /** The plainest of file servers. A folder's address with no last slash is redirected, or else served as it is. */
-export async function serveFiles(root: string, redirects: boolean): Promise<Server> {
+export async function serveFiles(root: string, redirects: boolean): Promise<Omit<Server, "setupLink">> {
   const server = createServer((request, reply) => {
     const { pathname, search } = new URL(request.url ?? "", "http://localhost");
     const send = async (): Promise<void> => {

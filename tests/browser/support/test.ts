@@ -6,7 +6,7 @@ export { expect };
 
 /** Every test also fails on an uncaught error in the page, and on any request to another site. */
 export const test = base.extend<{ bench: Workbench }>({
-  baseURL: process.env.WARPSCHOOL_ADDRESS,
+  baseURL: process.env.TEST_SERVER_ADDRESS,
   bench: async ({ page, baseURL }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));

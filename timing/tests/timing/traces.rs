@@ -110,10 +110,19 @@ fn a_moment_counts_once_however_much_runs_in_it() {
         kernels: 100,
         hidden_transfers: 50,
         serial: 200,
+        most_at_once: 2,
         overlaps: vec![40..70, 90..110],
     };
     assert_eq!(Shares::of(&pipeline()), expected);
     assert_eq!(Shares::of(&[]), Shares::default());
+}
+
+#[test]
+fn a_device_that_is_never_used_counts_as_idle() {
+    let schedule = warpschool_timing::schedule(&pipeline(), 2, Default::default());
+    assert_eq!((schedule.makespan_ns, schedule.idle_ns, schedule.imbalance), (160, 60 + 160, 2.0));
+    assert_eq!((schedule.upload_ns, schedule.kernel_ns, schedule.download_ns), (60, 100, 40));
+    assert_eq!((schedule.concurrent_kernels, schedule.host_launches, schedule.device_waits), (1, 2, 1));
 }
 
 #[test]

@@ -47,12 +47,12 @@ fn site(course: &Course) -> Result<Site> {
     let template = embedded::web_file("index.html");
     let template =
         template.context("this binary was built without its web files: build it with `./x build`")?;
-    let template = str::from_utf8(template)?;
+    let template = str::from_utf8(&template)?;
     // A plain server would not know to send the compressed forms.
     let is_plain =
         |path: &str| path.starts_with("assets/") && !path.ends_with(".br") && !path.ends_with(".gz");
     let mut site: Site = embedded::web_files()
-        .filter(|(path, _)| is_plain(path))
+        .filter(|(path, _)| is_plain(path) && !path.starts_with("assets/classroom"))
         .map(|(path, bytes)| (path.into(), bytes.into()))
         .collect();
 

@@ -5,6 +5,7 @@ mod controls;
 mod lanes;
 mod story;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use futures::StreamExt;
@@ -15,10 +16,11 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::editor::Position;
 use crate::inspect::Bench;
+use crate::report::{Probes, WriterFinder};
 use crate::tabs::Tab;
 use crate::widgets::{icon, prose};
 
-const TAB: &str = "Debug";
+pub const TAB: &str = "Debug";
 
 /// Changes the last look into the next. It is applied when its turn comes, so quick steps add up.
 type Order = Box<dyn FnOnce(&mut Look) + Send + Sync>;
@@ -204,8 +206,10 @@ fn position(scene: &Scene) -> Position {
     Position { line, others }
 }
 
+pub const PROBES: Probes = Probes { show_me, writer_finder };
+
 /// A button that goes to the moment of a finding.
-pub fn show_me(finding: &Finding) -> AnyView {
+fn show_me(finding: &Finding) -> AnyView {
     let finding = finding.clone();
     let button = move || {
         let (debugger, finding) =
@@ -221,13 +225,13 @@ pub fn show_me(finding: &Finding) -> AnyView {
 }
 
 /// What goes to the last write of a buffer's element, given its index, where a debugger is at hand.
-pub fn writer_finder(case: &str, buffer: &str) -> Option<impl Fn(u64) + Clone + use<>> {
+fn writer_finder(case: &str, buffer: &str) -> Option<WriterFinder> {
     let (debugger, case, buffer) = (Debugger::for_report()?, case.to_owned(), buffer.to_owned());
-    Some(move |index: u64| {
+    Some(Rc::new(move |index: u64| {
         let (case, buffer) = (case.clone(), buffer.clone());
         debugger.open(move |look| {
             look.to = Move::Writer { array: ArrayId::Buffer(buffer.clone()), offset: 4 * index as u32 };
             (look.case, look.buffer) = (case, Some(buffer));
         });
-    })
+    }))
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use warpschool_api::{
-    Capabilities, CompileRequest, DeviceChoice, DeviceKind, Diagnostic, ExerciseKind, ExerciseView, Language,
-    Report, RunRequest, TabCode, TabExercise, Verdict, WorkerNews, WorkerReply, WorkerRequest,
-    refuse_long_source,
+    Capabilities, CaseStatus, CompileRequest, DeviceChoice, DeviceKind, Diagnostic, ExerciseKind,
+    ExerciseView, Language, Report, RunRequest, TabCode, TabExercise, Verdict, WorkerNews, WorkerReply,
+    WorkerRequest, refuse_long_source,
 };
 
 use crate::pictures::CaseGallery;
@@ -51,7 +51,15 @@ impl Judge {
         if let Some(refusal) = refuse_long_source(source.len()) {
             return Ok(Report::new(Verdict::CompileError, refusal).into());
         }
-        let report = self.simulate(language, source.clone()).await?;
+        let mut report = self.simulate(language, source.clone()).await?;
+        if !self.is_program && awaits_measure(&report) {
+            self.runner.tell("Measuring the results on the server…");
+            report = self.on_server(language, source.clone(), DeviceChoice::Simulator).await?;
+            // WebGPU's results could not be measured in the tab either.
+            if language == Language::Wgsl {
+                return Ok(report.into());
+            }
+        }
         Ok(match (report.passed(), language) {
             (false, _) => report.into(),
             (true, Language::Wgsl) => self.confirm_on_webgpu(report, source).await,
@@ -138,8 +146,7 @@ impl Judge {
         source: String,
         device: DeviceChoice,
     ) -> server::Result<Report> {
-        let id = self.exercise.read_value().id.clone();
-        let run = server::run(&id, &RunRequest { language, source, device }).await?;
+        let run = server::run(&RunRequest { language, source, device }).await?;
         if self.is_program {
             self.gallery.set(run.pictures);
         }
@@ -157,6 +164,14 @@ pub async fn compile(
     }
     let compiled = server::compile(&CompileRequest { language, source: source.clone() }).await?;
     Ok((compiled.ptx.map(|ptx| TabCode::Compiled { language, source, ptx }), compiled.diagnostics))
+}
+
+/// The kernels ran well, and the verdict needs a function of the exercise's author, which no tab gets.
+fn awaits_measure(report: &Report) -> bool {
+    report.verdict == Verdict::NotJudged
+        && report.cases.iter().any(|case| case.status == CaseStatus::Skipped)
+        && !report.launches.is_empty()
+        && !report.findings.iter().any(|finding| finding.is_error())
 }
 
 fn unconfirmed(report: Report, why: &str) -> Outcome {

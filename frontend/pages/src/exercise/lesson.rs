@@ -5,6 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use warpschool_api::{Catalogue, ExerciseEntry, ExerciseView, Language};
 
+use super::trail::{Course, Trail};
 use crate::catalogue::{self, progress};
 use crate::storage::{self, Key, Progress};
 use crate::widgets::{icon, rich_text};
@@ -13,16 +14,18 @@ use crate::widgets::{icon, rich_text};
 pub struct Lesson {
     exercise: StoredValue<Arc<ExerciseView>>,
     catalogue: StoredValue<Catalogue>,
+    course: StoredValue<Option<Course>>,
     language: Memo<Language>,
     progress: RwSignal<Progress>,
 }
 
 impl Lesson {
-    pub fn new(exercise: Arc<ExerciseView>, catalogue: Catalogue, language: Memo<Language>) -> Self {
+    pub fn new(exercise: Arc<ExerciseView>, trail: Trail, language: Memo<Language>) -> Self {
         Self {
             progress: RwSignal::new(progress(&exercise.entry.id)),
             exercise: StoredValue::new(exercise),
-            catalogue: StoredValue::new(catalogue),
+            catalogue: StoredValue::new(trail.catalogue),
+            course: StoredValue::new(trail.course),
             language,
         }
     }
@@ -40,6 +43,7 @@ impl Lesson {
             change(progress);
             storage::remember(Key::Progress(id), progress);
         });
+        wasm_bindgen_futures::spawn_local(warpschool_kit::work::exchange_progress());
     }
 
     /// While `has_passed`, the result shows the explanation.
@@ -84,7 +88,10 @@ impl Lesson {
                 view! { <a class="button primary" href=self.address(&next)>{format!("Next exercise: {}", next.title)}{icon("next")}</a> }
                     .into_any()
             }
-            None => view! { <a class="button primary" href="./">"See all lessons"</a> }.into_any(),
+            None => match self.course.get_value() {
+                Some(course) => course_link(&course, "button primary", "Back to the course"),
+                None => view! { <a class="button primary" href="./">"See all lessons"</a> }.into_any(),
+            },
         };
         let explanation = self.exercise.read_value().explanation_html.clone();
         let heading = if explanation.is_some() { "Why it works" } else { "Well done" };
@@ -114,9 +121,15 @@ impl Lesson {
     /// The lesson, and this exercise's place in it.
     fn position(self) -> Option<AnyView> {
         let (entry, catalogue) = (&self.exercise.get_value().entry, self.catalogue.read_value());
-        let lesson = catalogue.lessons.iter().find(|lesson| lesson.id == entry.lesson)?;
-        let index = lesson.exercises.iter().position(|other| other.id == entry.id)?;
-        let place = format!(" · {} of {}", index + 1, lesson.exercises.len());
+        let found = catalogue.lessons.iter().find_map(|lesson| {
+            let index = lesson.exercises.iter().position(|other| other.id == entry.id)?;
+            Some((lesson, format!(" · {} of {}", index + 1, lesson.exercises.len())))
+        });
+        if let Some(course) = self.course.get_value() {
+            let place = found.map(|(lesson, place)| format!(" · {}{place}", lesson.title));
+            return Some((course_link(&course, "", &course.title), place).into_any());
+        }
+        let (lesson, place) = found?;
         Some(view! { <a href=crate::chapter::address(lesson)>{lesson.title.clone()}</a>{place} }.into_any())
     }
 
@@ -140,6 +153,12 @@ impl Lesson {
     /// Another exercise's address, in this page's language.
     fn address(self, other: &ExerciseEntry) -> Signal<String> {
         let address = catalogue::address(other);
-        Signal::derive(move || format!("{address}?language={}", self.language.get().id()))
+        let course =
+            self.course.get_value().map(|course| format!("&course={}", course.id)).unwrap_or_default();
+        Signal::derive(move || format!("{address}?language={}{course}", self.language.get().id()))
     }
+}
+
+fn course_link(course: &Course, class: &'static str, text: &str) -> AnyView {
+    view! { <a class=class href=course.address() rel="external">{text.to_owned()}</a> }.into_any()
 }

@@ -1,20 +1,23 @@
 //! The page of one exercise: its lesson, an editor and the result.
 
 mod application;
+mod coursework;
 mod draft;
 pub mod judging;
 mod lesson;
+mod trail;
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos_router::hooks::{use_params_map, use_query_map};
-use warpschool_api::{Catalogue, ExerciseView, Language};
+use warpschool_api::{ExerciseView, Language};
 
 use self::application::Application;
 pub use self::draft::Draft;
 pub use self::judging::compile;
 use self::lesson::Lesson;
+use self::trail::Trail;
 use crate::debugger::Debugger;
 use crate::editor::Editor;
 use crate::inspect::Bench;
@@ -24,30 +27,33 @@ use crate::split::{Layout, split};
 use crate::storage::{self, Key};
 use crate::tabs::{Tab, Tabs};
 use crate::tools::{Subject, Tools};
+use crate::underline::underline_problems;
 use crate::widgets::{icon, language_switch, loaded, set_title};
-use crate::{profile, report, scaling, server, timeline};
+use crate::{profile, report, scaling, timeline};
 
 #[component]
 pub fn ExercisePage() -> impl IntoView {
     let parameters = use_params_map();
     let id = Memo::new(move |_| parameters.read().get("id").unwrap_or_default());
+    let query = use_query_map();
     let content = LocalResource::new(move || {
-        let id = id.get();
-        async move { futures::future::try_join(server::exercise(&id), server::catalogue()).await }
+        let (id, course) = (id.get(), query.read_untracked().get("course"));
+        async move { trail::load(&id, course).await }
     });
     loaded(content, page)
 }
 
-fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
+fn page((exercise, trail): (ExerciseView, Trail)) -> AnyView {
     set_title(&exercise.entry.title);
     storage::remember(Key::LastExercise, &exercise.entry.id);
     let exercise = Arc::new(exercise);
     let (language, switch) = language_switch(exercise.entry.languages.clone());
-    let (runner, tabs) = (Runner::new(), Tabs::new());
-    let draft = Draft::new(exercise.clone(), language, runner);
-    let lesson = Lesson::new(exercise.clone(), catalogue, language);
+    let (runner, tabs) = (Runner::new(), Tabs::default());
+    let is_borrowed = coursework::is_borrowed();
+    let draft = Draft::new(exercise.clone(), language, runner, is_borrowed);
+    let lesson = Lesson::new(exercise.clone(), trail, language);
     let editor = Editor::new(draft.document);
-    editor.underline_problems(runner);
+    underline_problems(editor, runner);
     let bench = Bench::new(Some(&exercise), language, editor, runner, tabs);
 
     let (has_pictures, application) =
@@ -62,19 +68,19 @@ fn page((exercise, catalogue): (ExerciseView, Catalogue)) -> AnyView {
     });
     let run = Callback::new(move |()| runner.start(judge.run(language.get_untracked(), draft.text())));
     let has_passed = Memo::new(move |_| runner.outcome.get().is_some_and(|outcome| outcome.report.passed()));
-    Effect::new(move || _ = has_passed.get().then(|| lesson.record_pass()));
+    Effect::new(move || _ = (has_passed.get() && !is_borrowed).then(|| lesson.record_pass()));
 
     let tools = Tools::new(Subject::Answer(draft), language, runner);
     let code = view! {
         <section class="pane" aria-label="Your code">
+            {coursework::strip(draft, language, tabs)}
             <div class="toolbar">
-                {switch}
-                {tools.view()}
+                {(!is_borrowed).then(|| (switch, tools.view()))}
                 <span class="spacer"></span>
                 <button class="button quiet" title="Go back to the starter code" on:click=move |_| draft.reset()>
                     {icon("reset")} "Reset"
                 </button>
-                {runner.buttons(tools.recording(run))}
+                {runner.buttons(if is_borrowed { run } else { tools.recording(run) })}
             </div>
             {draft.banners()}
             {editor.view("Your code", Some(Callback::new(move |text| draft.edit(text))))}

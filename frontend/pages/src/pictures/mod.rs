@@ -8,6 +8,7 @@ use leptos::html::Dialog;
 use leptos::prelude::*;
 use serde::Serialize;
 use warpschool_api::{Bounds, Picture, PictureKind};
+use warpschool_kit::dialog::unless_reopened;
 
 pub use self::cases::CaseGallery;
 use crate::chart::{chart, json};
@@ -134,7 +135,7 @@ pub fn stage(name: &'static str, is_large: RwSignal<bool>, content: Callback<(),
         <div class="stage">
             <button class="button enlarge" on:click=move |_| is_large.set(true)>{icon("enlarge")}"Enlarge"</button>
             {where_large(false)}
-            <dialog node_ref=dialog aria-label=name on:close=move |_| is_large.set(false)>
+            <dialog node_ref=dialog aria-label=name on:close=unless_reopened(move || is_large.set(false))>
                 <button class="button enlarge" on:click=move |_| is_large.set(false)>{icon("shrink")}"Shrink"</button>
                 {where_large(true)}
             </dialog>

@@ -21,6 +21,7 @@ use crate::runner::{Outcome, Runner};
 use crate::split::{Layout, split};
 use crate::tabs::{Tab, Tabs};
 use crate::tools::{Subject, Tools};
+use crate::underline::underline_problems;
 use crate::widgets::{counted, grouped, language_switch, set_title};
 
 #[component]
@@ -30,7 +31,7 @@ pub fn PlaygroundPage() -> impl IntoView {
     let runner = Runner::new();
     let workspace = Workspace::new(language, runner);
     let editor = Editor::new(workspace.document);
-    editor.underline_problems(runner);
+    underline_problems(editor, runner);
     let session = Session::new(language, runner);
     let run = Callback::new(move |()| session.run(workspace.project()));
     let tools = Tools::new(Subject::Playground(workspace), language, runner);
@@ -58,7 +59,7 @@ pub fn PlaygroundPage() -> impl IntoView {
         }
         editor.go_to(&place);
     });
-    let (tabs, links) = (Tabs::new(), Links { go_to, names_files: true });
+    let (tabs, links) = (Tabs::default(), Links { go_to, names_files: true });
     let bench = Bench::new(None, language, editor, runner, tabs);
     let views = vec![
         Tab::new(Tabs::RESULT, move || results(session, links)),

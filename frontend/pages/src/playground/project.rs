@@ -10,9 +10,10 @@ use warpschool_api::Language;
 use super::examples;
 use super::files::refuse_name;
 use crate::editor::Document;
+use crate::lack::server_warning;
 use crate::runner::Runner;
 use crate::storage::{self, Key, NotSaved};
-use crate::widgets::{listen, server_warning, undo_banner, unsaved_warning};
+use crate::widgets::{listen, undo_banner, unsaved_warning};
 
 const MAX_FILES: usize = 400;
 

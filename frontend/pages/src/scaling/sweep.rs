@@ -107,7 +107,7 @@ impl Sweep {
             return Ok(times);
         }
         if *has_server {
-            match server::cpu_times(&self.exercise.id, self.at(point)).await {
+            match server::cpu_times(self.at(point)).await {
                 Ok(times) => return Ok(times),
                 // A line must not be part one processor's and part another's.
                 Err(error) if point > 0 => return Err(error.into()),
@@ -152,7 +152,7 @@ impl Sweep {
                     language: self.language,
                     source: self.source.clone(),
                 };
-                server::gpu_times(&self.exercise.id, &request).await?
+                server::gpu_times(&request).await?
             }
         };
         match measurement {

@@ -71,7 +71,7 @@ struct Choice {
 
 pub fn look(kind: TraceKind) -> &'static str {
     match kind {
-        TraceKind::Kernel => "kernel",
+        TraceKind::Kernel | TraceKind::CpuWork => "kernel",
         TraceKind::Upload => "upload",
         TraceKind::Download => "download",
         TraceKind::Wait => "wait",
@@ -92,7 +92,7 @@ fn drawing(trace: &[TraceEvent], shares: &Shares) -> (Drawing, usize) {
         for bar in &lane.bars {
             let event = &trace[bar.event];
             let label = known.entry((is_host, event.kind as u8, &event.name)).or_insert_with(|| {
-                let look = if is_host && event.kind != TraceKind::Wait { "call" } else { look(event.kind) };
+                let look = if is_host && event.stream.is_some() { "call" } else { look(event.kind) };
                 drawing.labels.push(Label { text: title(event, look), look });
                 drawing.labels.len() - 1
             });
@@ -174,8 +174,8 @@ fn facts(traced: &Traced, choice: &Choice, links: Links) -> AnyView {
     let event = choice.event.and_then(|index| traced.program().trace.get(index));
     let mut facts = vec![("Starts at", time(choice.start)), ("Takes", time(choice.end - choice.start))];
     let heading = match event {
-        None => "Two or more kernels or copies run at once".into(),
-        Some(event) if matches!(&*choice.look, "call" | "wait") => {
+        None => "Two or more pieces of work run at once".into(),
+        Some(event) if choice.look == "call" || event.stream.is_none() => {
             format!("{} on thread {}", title(event, &choice.look), event.thread)
         }
         Some(event) => {

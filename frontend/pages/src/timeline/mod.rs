@@ -108,7 +108,7 @@ fn summary(shares: &Shares) -> Option<AnyView> {
         view! { <div><dt>{name}</dt><dd>{percent(part, span)}" "<small class="muted">{time(part)}</small></dd></div> }
     });
     let mut words = format!(
-        "From its first piece of work to its last, the GPU takes {}, and transfers run for {} of that. ",
+        "From its first piece of work to its last, the program takes {}, and transfers run for {} of that. ",
         time(span),
         percent(transfers, span)
     );

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use warpschool_api::{Language, Verdict};
+use warpschool_kit::{storage, work};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{Subject, Tools, message_of, preview, to_json, trouble};
 use crate::playground::Project;
-use crate::runner::verdict_words;
+use crate::report::verdict_words;
 use crate::widgets::{icon, prose};
 
 #[wasm_bindgen(raw_module = "warpschool-host")]
@@ -47,11 +48,36 @@ async fn list(key: &str) -> Result<Vec<Entry>, JsValue> {
     Ok(entries.filter(|entry| !entry.project.files.is_empty()).collect())
 }
 
+/// With the runs from before signing in.
+async fn list_with_visitors(key: &str, clears: bool) -> Result<Vec<Entry>, JsValue> {
+    let mut entries = Vec::new();
+    let visitors = key.strip_prefix(&storage::own_folder()).filter(|&visitors| visitors != key);
+    for key in [key].into_iter().chain(visitors) {
+        if clears {
+            clear_runs(key).await?;
+        }
+        entries.extend(list(key).await?);
+    }
+    Ok(entries)
+}
+
+/// The drafts that the server keeps for whoever is signed in, but for code that is listed already.
+async fn add_server_drafts(entries: &mut Vec<Entry>, exercise: &str, language: Language) {
+    let drafts = work::history(exercise).await.unwrap_or_default();
+    for draft in drafts.into_iter().filter(|draft| draft.language == language) {
+        let Some(project) = draft.source.map(|text| Subject::answer(language, text)) else { continue };
+        if !entries.iter().any(|entry| entry.project.has_code_of(&project)) {
+            let summary = "A draft that the server keeps.".into();
+            entries.push(Entry { at: draft.saved_at as f64, verdict: None, summary, project });
+        }
+    }
+}
+
 impl Tools {
     fn history_key(self, language: Language) -> String {
         let page =
             self.subject.exercise_id().map_or_else(|| "playground".into(), |id| format!("exercises/{id}"));
-        format!("{page}/{}", language.id())
+        format!("{}{page}/{}", storage::own_folder(), language.id())
     }
 
     /// `run`, with each outcome kept beside the code that the run began with.
@@ -108,11 +134,17 @@ impl Tools {
         let key = StoredValue::new(self.history_key(self.language.get_untracked()));
         let (entries, problem) = (RwSignal::new(None), RwSignal::new(None));
         let load = move |clears: bool| {
-            let key = key.get_value();
+            let (key, exercise, language) =
+                (key.get_value(), self.subject.exercise_id(), self.language.get_untracked());
             spawn_local(async move {
-                let cleared = if clears { clear_runs(&key).await } else { Ok(()) };
-                match cleared.and(list(&key).await) {
-                    Ok(found) => _ = entries.try_set(Some(found)),
+                match list_with_visitors(&key, clears).await {
+                    Ok(mut found) => {
+                        if let Some(exercise) = exercise.filter(|_| work::is_signed_in()) {
+                            add_server_drafts(&mut found, &exercise, language).await;
+                        }
+                        found.sort_by(|one, other| other.at.total_cmp(&one.at));
+                        entries.try_set(Some(found));
+                    }
                     Err(why) => {
                         problem.try_set(Some(format!("This browser keeps no history: {}", message_of(why))));
                     }

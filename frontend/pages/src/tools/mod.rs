@@ -5,9 +5,9 @@ mod history;
 mod share;
 mod subject;
 
-use leptos::html;
 use leptos::prelude::*;
 use warpschool_api::Language;
+use warpschool_kit::dialog::Modal;
 use wasm_bindgen::{JsCast, JsValue};
 
 use self::share::Shared;
@@ -69,11 +69,8 @@ impl Tools {
 
     fn show(self, dialog: Dialog) -> AnyView {
         let is_wide = matches!(dialog, Dialog::Equivalents);
-        let frame = NodeRef::<html::Dialog>::new();
-        frame.on_load(|frame| _ = frame.show_modal());
-        // The browser's own closing gives the focus back to the button.
-        let close =
-            Callback::new(move |()| _ = frame.try_get_untracked().flatten().map(|frame| frame.close()));
+        let frame = Modal::default();
+        let close = frame.closer();
         let (title, body) = match dialog {
             Dialog::History => ("History", self.history(close)),
             Dialog::Share => ("Share", self.share()),
@@ -82,16 +79,7 @@ impl Tools {
             Dialog::Offer(shared) => ("Open the shared code?", self.offer(shared, close)),
             Dialog::BadLink(why) => ("The link could not be opened", share::refusal(why)),
         };
-        view! {
-            <dialog class:wide=is_wide aria-label=title node_ref=frame on:close=move |_| self.dialog.set(None)>
-                <header>
-                    <h2>{title}</h2>
-                    <button class="button quiet square" aria-label="Close" on:click=move |_| close.run(())>{icon("close")}</button>
-                </header>
-                <div class="dialog-body" tabindex="0" role="group" aria-label="Contents">{body}</div>
-            </dialog>
-        }
-        .into_any()
+        frame.view(title, is_wide, body, Callback::new(move |()| self.dialog.set(None)))
     }
 }
 

@@ -11,7 +11,7 @@ use web_sys::{FocusEvent, HtmlInputElement};
 
 use super::{Dialog, Tools, message_of, preview, to_json, trouble};
 use crate::playground::Project;
-use crate::widgets::{grouped, icon, in_place};
+use crate::widgets::{copy, grouped, icon, in_place};
 
 const PREFIX: &str = "#share=";
 /// Some mail and chat programs cut a longer link.
@@ -24,9 +24,6 @@ extern "C" {
 
     #[wasm_bindgen(js_name = unpackLink, catch)]
     async fn unpack(fragment: &str) -> Result<JsValue, JsValue>;
-
-    #[wasm_bindgen(js_name = copyText, catch)]
-    async fn copy(text: &str) -> Result<(), JsValue>;
 }
 
 /// A stored format: links of every release must open.

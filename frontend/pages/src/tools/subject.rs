@@ -24,12 +24,14 @@ impl Subject {
         self.exercise().map(|exercise| exercise.entry.id.clone())
     }
 
+    pub(super) fn answer(language: Language, text: String) -> Project {
+        let file = File { name: format!("answer.{}", language.extension()), text };
+        Project { files: vec![file], ..Project::default() }
+    }
+
     pub(super) fn project(self, language: Language) -> Project {
         match self {
-            Self::Answer(draft) => {
-                let file = File { name: format!("answer.{}", language.extension()), text: draft.text() };
-                Project { files: vec![file], ..Project::default() }
-            }
+            Self::Answer(draft) => Self::answer(language, draft.text()),
             Self::Playground(workspace) => workspace.project(),
         }
     }

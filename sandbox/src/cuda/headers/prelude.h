@@ -1,6 +1,9 @@
 // What nvcc gives every file with no #include, and NVRTC does not.
 #pragma once
 
+// Or a kernel could show the checks other code than it runs.
+#undef __CUDACC_DEBUG__
+
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;

@@ -13,7 +13,7 @@ use super::transfer::{Extent, Region, Source, Transfer};
 use super::wire::{Wire, Words};
 use super::{Runtime, counted};
 use crate::program::journal::Record;
-use warpschool_api::cost::{COPY_CALL_NS, Route};
+use warpschool_api::cost::{COPY_CALL_NS, Machine, Route};
 
 /// Values of `cudaMemcpyKind`.
 const TO_DEVICE: u64 = 1;
@@ -222,7 +222,9 @@ impl Runtime<'_> {
                 let (start, span) = (region.address - block.range.start, region.span(extent));
                 if let Some(freed) = &block.freed {
                     kind = FindingKind::UseAfterFree;
-                    let problem = format!("`{name}` {verb} {}, which was freed{freed}.", block.describe());
+                    let here = &self.caller.site;
+                    let (memory, freed) = (block.describe(here), freed.seen_from(here));
+                    let problem = format!("`{name}` {verb} {memory}, which was freed{freed}.");
                     (problem, "Free memory only after its last use.")
                 } else if start.saturating_add(span) > block.bytes() {
                     let place = if start == 0 { "of".into() } else { format!("from byte {start} of") };
@@ -230,7 +232,7 @@ impl Runtime<'_> {
                     (
                         format!(
                             "`{name}` {verb} {span} {place} {}, which holds only {size}.",
-                            block.describe()
+                            block.describe(&self.caller.site)
                         ),
                         SIZE_ADVICE,
                     )
@@ -284,7 +286,7 @@ impl Runtime<'_> {
             let (name, copied, unset) = (&self.caller.name, counted(bytes, "byte"), unset(0, bytes));
             let message = format!(
                 "`{name}` copies {copied} of {}, but nothing has written {unset} of them.",
-                block.describe()
+                block.describe(&self.caller.site)
             );
             let advice =
                 "If the host uses those, check that the kernel ran, and that its grid covers every element.";
@@ -295,7 +297,7 @@ impl Runtime<'_> {
         }
     }
 
-    fn price(&self, transfer: &Transfer) -> (TraceKind, Engine, u64) {
+    fn price(&mut self, transfer: &Transfer) -> (TraceKind, Engine, u64) {
         let Source::Memory(from) = transfer.source else {
             return (TraceKind::Memset, Engine::None, self.machine.memset_ns(transfer.bytes()));
         };
@@ -307,12 +309,22 @@ impl Runtime<'_> {
         let bus = if is_pageable { Route::Pageable } else { Route::Pinned };
         let (kind, engine, route) = match ends.map(device_of) {
             [Some(to), Some(from)] if to == from => (TraceKind::Copy, Engine::None, Route::WithinDevice),
-            [Some(_), Some(_)] => (TraceKind::Copy, Engine::Download, bus),
+            [Some(to), Some(from)] => return self.price_between_devices(to, from, transfer.bytes()),
             [Some(_), None] => (TraceKind::Upload, Engine::Upload, bus),
             [None, Some(_)] => (TraceKind::Download, Engine::Download, bus),
             [None, None] => (TraceKind::Copy, Engine::None, Route::Pageable),
         };
         (kind, engine, self.machine.copy_ns(route, transfer.bytes()))
+    }
+
+    fn price_between_devices(&mut self, to: usize, from: usize, bytes: u64) -> (TraceKind, Engine, u64) {
+        let is_between_nodes = !self.setup.share_a_node(to, from);
+        self.recorder.record(&Record::PeerCopy { bytes, is_between_nodes });
+        let declared = if is_between_nodes { self.setup.node_link } else { self.setup.device_link };
+        let link = declared.unwrap_or(Machine::of(self.setup.preset).bus());
+        let nodes = [from, to].map(|device| self.setup.devices[device].node);
+        let network = Engine::Network { nodes, latency_ns: link.latency_ns as u64 };
+        (TraceKind::Copy, if is_between_nodes { network } else { Engine::Download }, link.copy_ns(bytes))
     }
 
     /// Tells the check for races between streams.

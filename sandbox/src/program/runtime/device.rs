@@ -36,7 +36,7 @@ fn attributes(machine: &Machine) -> Vec<(u64, &'static str, u32)> {
         (5, "maxGridSize[0]", LONG), (6, "maxGridSize[1]", 65535), (7, "maxGridSize[2]", 65535),
         (8, "sharedMemPerBlock", cost::DEFAULT_SHARED_BYTES), (9, "totalConstMem", 65536),
         (10, "warpSize", cost::WARP), (11, "memPitch", LONG), (12, "regsPerBlock", cost::MULTIPROCESSOR_REGISTERS),
-        (13, "", machine.clock_mhz * 1000), (14, "textureAlignment", 512), (15, "", 1),
+        (13, "", (f64::from(machine.clock_mhz) * 1e3 * machine.speed).min(LONG.into()) as u32), (14, "textureAlignment", 512), (15, "", 1),
         (16, "multiProcessorCount", machine.multiprocessors), (19, "canMapHostMemory", 1),
         (21, "maxTexture1D", 131072), (22, "maxTexture2D[0]", 131072), (23, "maxTexture2D[1]", 65536),
         (24, "maxTexture3D[0]", 16384), (25, "maxTexture3D[1]", 16384), (26, "maxTexture3D[2]", 16384),
@@ -115,7 +115,7 @@ impl Runtime<'_> {
         self.device_numbered(device).map(drop)
     }
 
-    /// They are all alike.
+    /// They all have the same properties.
     pub(super) fn choose_device(&mut self, [out, ..]: Words) -> Answer {
         self.store_int(out, 0)
     }
@@ -128,10 +128,13 @@ impl Runtime<'_> {
     }
 
     pub(super) fn attribute(&mut self, [out, which, device, ..]: Words) -> Answer {
-        let device = self.device_numbered(device)? as u32;
+        let device = self.device_numbered(device)?;
         require((1..=LAST_ATTRIBUTE).contains(&which))?;
-        let value = attributes(self.machine).iter().find(|entry| entry.0 == which).map_or(0, |entry| entry.2);
-        self.store_int(out, if which == BUS_ATTRIBUTE { value + device } else { value })
+        let value = attributes(&Machine::of_device(self.setup, device))
+            .iter()
+            .find(|entry| entry.0 == which)
+            .map_or(0, |entry| entry.2);
+        self.store_int(out, if which == BUS_ATTRIBUTE { value + device as u32 } else { value })
     }
 
     pub(super) fn bus_id(&mut self, [out, room, device, ..]: Words) -> Answer {
@@ -198,22 +201,27 @@ impl Runtime<'_> {
     }
 
     pub(super) fn can_access_peer(&mut self, [out, device, peer, ..]: Words) -> Answer {
-        let are_two = self.device_numbered(device)? != self.device_numbered(peer)?;
-        self.store_int(out, are_two.into())
+        let may_be_peers = self.may_be_peers(self.device_numbered(device)?, self.device_numbered(peer)?);
+        self.store_int(out, may_be_peers.into())
+    }
+
+    fn may_be_peers(&self, device: usize, other: usize) -> bool {
+        device != other && self.setup.share_a_node(device, other)
     }
 
     pub(super) fn peer_attribute(&mut self, [out, which, device, peer, ..]: Words) -> Answer {
         const ACCESS_AND_ATOMICS: [u64; 2] = [2, 3];
-        if self.device_numbered(device)? == self.device_numbered(peer)? {
+        let (device, peer) = (self.device_numbered(device)?, self.device_numbered(peer)?);
+        if device == peer {
             return Err(Error::InvalidDevice);
         }
-        self.store_int(out, ACCESS_AND_ATOMICS.contains(&which).into())
+        self.store_int(out, (ACCESS_AND_ATOMICS.contains(&which) && self.may_be_peers(device, peer)).into())
     }
 
     pub(super) fn enable_peer_access(&mut self, [peer, flags, ..]: Words) -> Answer {
         let peer = self.device_numbered(peer)?;
         require(flags == 0)?;
-        if peer == self.device() {
+        if !self.may_be_peers(self.device(), peer) {
             return Err(Error::PeerAccessUnsupported);
         }
         self.current().peers.insert(peer).then_some(()).ok_or(Error::PeerAccessAlreadyEnabled)

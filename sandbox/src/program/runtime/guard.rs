@@ -172,12 +172,15 @@ impl Runtime<'_> {
                 if guard.is_written { "writing" } else { "reading" },
             );
             let Guard { worker, site, .. } = guard;
-            let message =
-                format!("The host {verb} {} while {worker}{site} may still be {work} it.", block.describe());
+            let here = &self.caller.site;
+            let (memory, there) = (block.describe(here), site.seen_from(here));
+            let message = format!("The host {verb} {memory} while {worker}{there} may still be {work} it.");
+            // It is marked in the finding's own file.
+            let other_line = site.line.filter(|_| site.file == here.file);
             let advice = "That call returns before its work is done. Wait for it first, with `cudaDeviceSynchronize`, \
                 `cudaStreamSynchronize` or an event.";
             let finding = Finding::error(FindingKind::Race, message).with_advice(advice);
-            self.report(Finding { other_line: site.line, ..finding });
+            self.report(Finding { other_line, ..finding });
             self.lift_guards_at(address);
         }
         self.wire.protect(&pages_around(&(address..address + 1)), Access::ReadWrite);

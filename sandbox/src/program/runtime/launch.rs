@@ -17,7 +17,7 @@ use super::timeline::Engine;
 use super::wire::Words;
 use super::{Runtime, counted};
 use crate::program::journal::Record;
-use warpschool_api::cost::{LAUNCH_CALL_NS, MAX_BLOCK_THREADS};
+use warpschool_api::cost::{LAUNCH_CALL_NS, MAX_BLOCK_THREADS, Machine};
 
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
@@ -210,9 +210,11 @@ impl Runtime<'_> {
         report.occupancy = Some(occupancy);
 
         let footprint = self.footprint(call);
-        let time =
-            |launch: &LaunchReport| self.machine.kernel_ns(launch, occupancy.resident_blocks, footprint);
-        let nanoseconds = time(&report) + children.iter().map(time).sum::<u64>();
+        let machine = Machine::of_device(self.setup, device);
+        let time = |launch: &LaunchReport| machine.kernel_ns(launch, occupancy.resident_blocks, footprint);
+        let launches = || children.iter().chain([&report]);
+        let moved = launches().map(|launch| launch.counters.global_bytes_moved()).sum();
+        let nanoseconds = launches().map(time).fold(self.remote_ns(call, device, moved), u64::saturating_add);
         let blocks = product(call.shape.grid).min(u32::MAX.into()) as u32;
         let (start_ns, end_ns) = self.timeline.finish(stream, Engine::Multiprocessors(blocks), nanoseconds);
         let event = self.event(TraceKind::Kernel, Some(stream), (start_ns, end_ns));
@@ -243,6 +245,27 @@ impl Runtime<'_> {
         let blocks = call.words().filter_map(|word| self.live_block(word));
         let sizes: BTreeMap<_, _> = blocks.map(|block| (block.range.start, block.bytes())).collect();
         if sizes.is_empty() { self.gpu.used_bytes() } else { sizes.values().sum() }
+    }
+
+    /// What it costs to use memory beyond a declared link in place, which would otherwise get round the link.
+    fn remote_ns(&self, call: &KernelCall, device: usize, moved_bytes: u64) -> u64 {
+        let beyond_link = |word| {
+            if let Some(pin) = self.pin_at(self.behind_alias(word)) {
+                return Some((&pin.range, self.setup.host_link?));
+            }
+            let block = self.live_block(word)?;
+            let link = match block.device {
+                _ if block.kind.is_on_host_too() => self.setup.host_link,
+                owner if owner == device => None,
+                owner if self.setup.share_a_node(owner, device) => self.setup.device_link,
+                _ => self.setup.node_link,
+            };
+            Some((&block.range, link?))
+        };
+        let costs = call.words().filter_map(beyond_link);
+        let costs =
+            costs.map(|(range, link)| (range.start, link.copy_ns(moved_bytes.min(range.end - range.start))));
+        costs.collect::<BTreeMap<_, _>>().into_values().fold(0, u64::saturating_add)
     }
 
     fn simulate(&mut self, call: &KernelCall, device: usize, turn: &Turn) -> Answer<Outcome> {
@@ -299,7 +322,8 @@ impl Runtime<'_> {
                 && !self.devices[device].peers.contains(&block.device)
         });
         let Some(block) = foreign else { return false };
-        let (name, memory, owner) = (&call.function.kernel.name, block.describe(), block.device);
+        let (name, memory, owner) =
+            (&call.function.kernel.name, block.describe(&self.caller.site), block.device);
         let message =
             format!("`{name}` runs on device {device}, but is given {memory}, which is on device {owner}.");
         let advice =

@@ -79,11 +79,11 @@ impl Block {
         self.range.end - self.range.start
     }
 
-    /// Such as "the device memory allocated on line 12".
-    pub fn describe(&self) -> String {
+    /// Such as "the device memory allocated on line 12", for a finding at `here`.
+    pub fn describe(&self, here: &Site) -> String {
         match &self.variable {
             Some(name) => format!("`{name}`"),
-            None => format!("the {} allocated{}", self.kind.noun(), self.made),
+            None => format!("the {} allocated{}", self.kind.noun(), self.made.seen_from(here)),
         }
     }
 }
@@ -251,24 +251,25 @@ impl Runtime<'_> {
     /// The block that `freer`, or a call like it, may free at this address.
     pub(super) fn block_to_free(&mut self, address: u64, freer: &str) -> Answer<Block> {
         use FindingKind::{InvalidPointer, UseAfterFree};
+        let here = &self.caller.site;
         let (kind, problem, advice) = match self.place(address) {
             Place::Block(block) => match &block.freed {
                 Some(freed) => (
                     UseAfterFree,
-                    format!("{}, which was already freed{freed}", block.describe()),
+                    format!("{}, which was already freed{}", block.describe(here), freed.seen_from(here)),
                     "Free each allocation once. Setting the pointer to `nullptr` makes a second call harmless.".into(),
                 ),
                 None if block.variable.is_some() => (
                     InvalidPointer,
-                    format!("the variable {}", block.describe()),
+                    format!("the variable {}", block.describe(here)),
                     "A variable lasts as long as the program. Remove this call.".into(),
                 ),
                 None if block.kind.freed_by() != freer => {
-                    (InvalidPointer, block.describe(), format!("Free it with `{}`.", block.kind.freed_by()))
+                    (InvalidPointer, block.describe(here), format!("Free it with `{}`.", block.kind.freed_by()))
                 }
                 None if address != block.range.start => (
                     InvalidPointer,
-                    format!("a pointer {} into {}", counted(address - block.range.start, "byte"), block.describe()),
+                    format!("a pointer {} into {}", counted(address - block.range.start, "byte"), block.describe(here)),
                     "Free the very pointer that the allocation returned.".into(),
                 ),
                 None => return Ok(block),
@@ -280,6 +281,17 @@ impl Runtime<'_> {
             ),
         };
         self.refuse(Error::InvalidValue, kind, format!("`{}` is given {problem}.", self.caller.name), &advice)
+    }
+
+    /// The host crashed in C's `free` of this address. False if that is not CUDA's memory.
+    pub(super) fn report_wrong_free(&mut self, address: u64) -> bool {
+        let Some(block) = self.live_block(address).filter(|block| block.variable.is_none()) else {
+            return false;
+        };
+        let message = format!("`free` or `delete` is given {}.", block.describe(&self.caller.site));
+        let advice = format!("Free it with `{}`.", block.kind.freed_by());
+        self.report(Finding::error(FindingKind::InvalidPointer, message).with_advice(advice));
+        true
     }
 
     /// Freeing waits for the device, so that no kernel loses its memory.

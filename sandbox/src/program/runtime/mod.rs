@@ -7,9 +7,10 @@ mod device;
 mod error;
 mod graph;
 mod guard;
+mod host;
 mod kernels;
 mod launch;
-mod lines;
+pub mod lines;
 mod measured;
 mod memory;
 mod pins;
@@ -27,7 +28,7 @@ use std::io::{self, Write};
 use std::os::unix::net::UnixStream;
 
 use serde::Deserialize;
-use warpschool_api::{Finding, FindingKind, Severity, TraceEvent, TraceKind};
+use warpschool_api::{Finding, FindingKind, Setup, Severity, TraceEvent, TraceKind};
 use warpschool_simulator::{Gpu, Limits};
 
 use self::arena::Arena;
@@ -50,22 +51,23 @@ pub struct Job {
 
 /// Answers a program's calls until it has gone.
 pub fn serve(job: &Job, socket: UnixStream, shared_pages: File, records: Box<dyn Write>) -> io::Result<()> {
-    let Simulation { preset, devices, memory_bytes, warp_instructions, .. } = job.simulation;
-    let machine = Machine::of(preset);
+    let Simulation { ref setup, memory_bytes, warp_instructions, .. } = job.simulation;
+    let (machine, devices) = (Machine::of_device(setup, 0), setup.devices.len());
     let mut runtime = Runtime {
         job,
-        machine,
+        setup,
         wire: Wire::new(socket)?,
         recorder: Recorder::new(records),
-        lines: Lines::new(&job.executable.image),
+        lines: Lines::new(&job.executable),
         // Each device's own limit is kept here. One more share is for pinned and managed memory.
         gpu: Gpu::new(Limits {
-            memory_bytes: memory_bytes.saturating_mul(u64::from(devices) + 1),
+            memory_bytes: memory_bytes.saturating_mul(devices as u64 + 1),
             warp_instructions,
             ..Limits::default()
         }),
         arena: Arena::new(shared_pages),
-        timeline: Timeline::new(machine, devices as usize),
+        timeline: Timeline::new(setup),
+        machine,
         devices: (0..devices).map(|_| device::Device::default()).collect(),
         threads: HashMap::new(),
         code: kernels::Code::default(),
@@ -89,7 +91,9 @@ pub fn serve(job: &Job, socket: UnixStream, shared_pages: File, records: Box<dyn
 
 struct Runtime<'a> {
     job: &'a Job,
-    machine: &'static Machine,
+    setup: &'a Setup,
+    /// Any of the devices, which differ only in their speed.
+    machine: Machine,
     wire: Wire,
     recorder: Recorder,
     lines: Lines<'a>,
@@ -122,6 +126,7 @@ struct Caller {
     thread: u64,
     name: String,
     site: Site,
+    frames: Vec<u64>,
     issued_ns: u64,
 }
 
@@ -143,10 +148,14 @@ enum Object {
 
 impl Runtime<'_> {
     fn answer_calls(&mut self) {
-        while let Some(Call { thread, name, words, frames }) = self.wire.next_call() {
+        while let Some(Call { thread, time_ns, name, words, frames }) = self.wire.next_call() {
             let Some(entry) = calls::find(&name) else { return self.wire.end_program() };
+            if self.job.executable.is_exercise && !self.is_in_host_function {
+                self.timeline.resume(thread, time_ns);
+            }
             let issued_ns = self.timeline.host.ns;
-            let caller = Caller { thread, name, site: self.lines.site(&frames), issued_ns };
+            let caller =
+                Caller { thread, name, site: self.lines.site(&frames), frames: frames.into(), issued_ns };
             self.previous_call = std::mem::replace(&mut self.caller, caller).name;
             let answer = self.admit(entry.kind).and_then(|()| (entry.handler)(self, words));
             if entry.kind != calls::Kind::Internal && answer.is_err_and(|error| error != Error::NotReady) {
@@ -195,7 +204,7 @@ impl Runtime<'_> {
     }
 
     fn event(&self, kind: TraceKind, stream: Option<usize>, (start_ns, end_ns): (u64, u64)) -> TraceEvent {
-        let Caller { thread, name, site, issued_ns } = self.caller.clone();
+        let Caller { thread, name, site, issued_ns, .. } = self.caller.clone();
         let stream = stream.map(|index| &self.timeline.streams[index]);
         TraceEvent {
             kind,

@@ -18,13 +18,14 @@ impl Runtime<'_> {
     /// Succeeds where the program may go on.
     pub(super) fn signal(
         &mut self,
-        [number, address, trap, is_write, stack, registers @ ..]: Words,
+        [number, address, trap, is_write, stack, freeing, registers @ ..]: Words,
     ) -> Answer {
         let is_memory_fault = [libc::SIGSEGV, libc::SIGBUS].contains(&(number as i32));
         let verb = if is_write == 0 { "reads" } else { "writes" };
-        let mut cause = None;
+        let (site, mut cause) = (self.caller.site.clone(), None);
+        let is_wrong_free = self.report_wrong_free(freeing);
         match self.place(address) {
-            _ if !is_memory_fault => {}
+            _ if is_wrong_free || !is_memory_fault => {}
             Place::Block(block) if block.kind.is_on_host_too() => {
                 let (kind, problem, advice) = match &block.freed {
                     None if pages_around(&block.range).contains(&address) => {
@@ -33,12 +34,12 @@ impl Runtime<'_> {
                     }
                     None => (
                         FindingKind::OutOfBounds,
-                        format!("past the end of {}", block.describe()),
+                        format!("past the end of {}", block.describe(&site)),
                         "Check the index against the size.",
                     ),
                     Some(freed) => (
                         FindingKind::UseAfterFree,
-                        format!("{}, which was freed{freed}", block.describe()),
+                        format!("{}, which was freed{}", block.describe(&site), freed.seen_from(&site)),
                         "Free memory only after its last use.",
                     ),
                 };
@@ -50,7 +51,6 @@ impl Runtime<'_> {
             _ if address.abs_diff(stack) < STACK_REACH => cause = Some(Cause::FullStack),
             _ => {}
         }
-        let site = self.caller.site.clone();
         self.recorder.record(&Record::Crash(CrashSite { file: site.file, line: site.line, cause }));
         Err(Error::Unknown)
     }
@@ -62,8 +62,8 @@ impl Runtime<'_> {
         else {
             return;
         };
-        let message =
-            format!("The host uses a pointer to {}, which only kernels can reach.", block.describe());
+        let memory = block.describe(&self.caller.site);
+        let message = format!("The host uses a pointer to {memory}, which only kernels can reach.");
         let advice = "Move the data with `cudaMemcpy`, or allocate it with `cudaMallocManaged`. Free it with `cudaFree`.";
         self.report(Finding::error(FindingKind::InvalidPointer, message).with_advice(advice));
     }

@@ -3,9 +3,11 @@
 //! Work is simulated as soon as it is asked for. That is one of the orders that streams allow, since an event
 //! is recorded before anything waits for it. The times and clocks kept here tell all the other orders.
 
-use warpschool_simulator::Turn;
+use std::collections::HashMap;
 
+use warpschool_api::Setup;
 use warpschool_api::cost::Machine;
+use warpschool_simulator::Turn;
 
 /// A time, and how many operations of each stream are known to lie before it.
 #[derive(Debug, Clone, Default)]
@@ -57,6 +59,11 @@ pub enum Engine {
     Multiprocessors(u32),
     Upload,
     Download,
+    /// The link from one node to another. It is free again while a message is still on its way.
+    Network {
+        nodes: [u32; 2],
+        latency_ns: u64,
+    },
     None,
 }
 
@@ -65,12 +72,21 @@ pub enum Engine {
 struct Engines {
     multiprocessors: Vec<u64>,
     copiers: Vec<u64>,
+    /// When the last kernel of each queue starts. There are none where each stream has its own.
+    queues: Vec<u64>,
 }
 
 /// A stream is its index. The first ones are the devices' default streams.
 pub struct Timeline {
-    /// All host threads are one, since the order between them cannot be seen.
+    /// Of the calling thread. Unless it is [resumed](Self::resume), all threads are one.
     pub host: Moment,
+    thread: u64,
+    /// Where the last call began. What a thread has waited for by then, all have.
+    present: Moment,
+    /// The ends of the calls that other threads are still in.
+    pending: HashMap<u64, Moment>,
+    cores: Vec<u64>,
+    network: HashMap<[u32; 2], u64>,
     pub streams: Vec<Stream>,
     engines: Vec<Engines>,
     streams_made: u32,
@@ -79,10 +95,12 @@ pub struct Timeline {
 impl Timeline {
     pub const MAX_STREAMS: usize = 1024;
 
-    pub fn new(machine: &Machine, devices: usize) -> Self {
+    pub fn new(setup: &Setup) -> Self {
+        let (machine, devices) = (Machine::of_device(setup, 0), setup.devices.len());
         let engines = Engines {
             multiprocessors: vec![0; machine.multiprocessors as usize],
             copiers: vec![0; machine.copy_engines as usize],
+            queues: vec![0; setup.queues.unwrap_or(0) as usize],
         };
         let legacy = |device| Stream {
             device,
@@ -93,7 +111,36 @@ impl Timeline {
             at: Moment::default(),
         };
         let streams = (0..devices).map(legacy).collect();
-        Self { host: Moment::default(), streams, engines: vec![engines; devices], streams_made: 0 }
+        Self {
+            host: Moment::default(),
+            thread: 0,
+            present: Moment::default(),
+            pending: HashMap::new(),
+            cores: vec![0; setup.cores as usize],
+            network: HashMap::new(),
+            streams,
+            engines: vec![engines; devices],
+            streams_made: 0,
+        }
+    }
+
+    /// Turns to a thread with a clock of its own. Calls come in the order of time, so whatever a program says of
+    /// its clocks, a call begins neither before the last one began nor before its thread's last one ended.
+    pub fn resume(&mut self, thread: u64, ns: u64) {
+        self.pending.insert(std::mem::replace(&mut self.thread, thread), std::mem::take(&mut self.host));
+        let now = self.present.ns.max(ns).max(self.pending.get(&thread).map_or(0, |own| own.ns));
+        self.present.ns = now;
+        self.pending.extract_if(|_, end| end.ns <= now).for_each(|(_, end)| self.present.join(&end));
+        self.host = self.present.clone();
+    }
+
+    /// Gives the calling thread the core that is free first, and returns the start and end of its work there.
+    pub fn compute(&mut self, nanoseconds: u64) -> (u64, u64) {
+        self.cores.sort_unstable();
+        let start = self.host.ns.max(self.cores[0]);
+        self.host.ns = start.saturating_add(nanoseconds);
+        self.cores[0] = self.host.ns;
+        (start, self.host.ns)
     }
 
     pub fn add_stream(&mut self, device: usize, kind: StreamKind, priority: i32) -> Option<usize> {
@@ -153,11 +200,15 @@ impl Timeline {
 
     /// Gives the operation just begun its start and end. Each engine serves in the order of asking.
     pub fn finish(&mut self, stream: usize, engine: Engine, nanoseconds: u64) -> (u64, u64) {
-        let Stream { device, at, .. } = &mut self.streams[stream];
-        let Engines { multiprocessors, copiers } = &mut self.engines[*device];
+        let Stream { device, number, at, .. } = &mut self.streams[stream];
+        let Engines { multiprocessors, copiers, queues } = &mut self.engines[*device];
         let last_copier = copiers.len() - 1;
+        let (mut queue, mut underway_ns) = (None, 0);
         let taken = match engine {
             Engine::Multiprocessors(count) => {
+                // A kernel cannot pass the one before it in its queue, whichever stream that is in.
+                queue = (*number as usize).checked_rem(queues.len()).map(|index| &mut queues[index]);
+                at.ns = at.ns.max(queue.as_deref().copied().unwrap_or(0));
                 // Of those that are free in time, take the ones that became free last.
                 multiprocessors.sort_unstable();
                 let count = multiprocessors.len().min(count as usize);
@@ -166,11 +217,18 @@ impl Timeline {
             }
             Engine::Upload => &mut copiers[..1],
             Engine::Download => &mut copiers[last_copier..],
+            Engine::Network { nodes, latency_ns } => {
+                underway_ns = latency_ns;
+                std::slice::from_mut(self.network.entry(nodes).or_default())
+            }
             Engine::None => &mut [],
         };
         let start = taken.iter().fold(at.ns, |start, &free| start.max(free));
         at.ns = start.saturating_add(nanoseconds);
-        taken.fill(at.ns);
+        taken.fill(at.ns - underway_ns);
+        if let Some(queue) = queue {
+            *queue = start;
+        }
         (start, at.ns)
     }
 }
@@ -182,7 +240,7 @@ mod tests {
     use super::*;
 
     fn with_streams(preset: Preset, kinds: &[StreamKind]) -> Timeline {
-        let mut timeline = Timeline::new(Machine::of(preset), 1);
+        let mut timeline = Timeline::new(&Setup::new(preset, 1));
         for &kind in kinds {
             timeline.add_stream(0, kind, 0);
         }

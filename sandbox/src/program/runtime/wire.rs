@@ -10,6 +10,8 @@ pub type Words = [u64; 32];
 
 pub struct Call {
     pub thread: u64,
+    /// What the thread's virtual clock shows, where each has its own.
+    pub time_ns: u64,
     pub name: String,
     pub words: Words,
     /// The program's stack, innermost first.
@@ -67,11 +69,11 @@ impl Wire {
             [RETURNED] => return None,
             _ => return self.break_off(),
         }
-        let [thread] = self.words()?;
+        let [thread, time_ns] = self.words()?;
         let mut name = [0; 64];
         self.receive(&mut name)?;
         let name = String::from_utf8_lossy(&name).trim_end_matches('\0').to_owned();
-        Some(Call { thread, name, words: self.words()?, frames: self.words()? })
+        Some(Call { thread, time_ns, name, words: self.words()?, frames: self.words()? })
     }
 
     pub fn reply(&mut self, code: u32, nanoseconds: u64) {

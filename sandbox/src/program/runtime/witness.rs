@@ -14,7 +14,7 @@ pub struct Witness {
 
 impl Witness {
     /// Returns those not seen before.
-    fn see(&mut self, bytes: &[u8]) -> Vec<u32> {
+    pub fn see(&mut self, bytes: &[u8]) -> Vec<u32> {
         // Most of an oversized allocation is one word over and over.
         let runs = bytes.as_chunks().0.chunk_by(|one, next| one == next);
         runs.map(|run| u32::from_le_bytes(run[0])).filter(|&word| self.seen.insert(word)).collect()
@@ -24,8 +24,18 @@ impl Witness {
 impl Runtime<'_> {
     /// What is there before a kernel runs is the host's doing, however it came.
     pub(super) fn witness_before(&mut self, call: &KernelCall) {
+        // Half of a pointer reads as an everyday float, which a kernel may well compute.
+        let is_pointer = |bytes: &&[u8]| {
+            <[u8; 8]>::try_from(*bytes).is_ok_and(|word| self.live_block(u64::from_le_bytes(word)).is_some())
+        };
+        let values: Vec<_> = call
+            .arguments
+            .iter()
+            .flat_map(|argument| argument.chunks(8))
+            .filter(|it| !is_pointer(it))
+            .collect();
         if let Some(witness) = &mut self.witness {
-            call.arguments.iter().for_each(|argument| _ = witness.see(argument));
+            values.into_iter().for_each(|value| _ = witness.see(value));
         }
         self.new_words();
     }

@@ -7,56 +7,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "link.h"
+#include "clocks.h"
 
 namespace warpschool {
 namespace {
-
-// The program's clocks show virtual time for the runtime's calls, not the time that simulating them took.
-struct Clocks {
-    // A thread that reads the time during another's call sees the time at which that call began.
-    int64_t frozenAt, skew, waited;
-    char lock;
-
-    void take() { while (__atomic_test_and_set(&lock, __ATOMIC_ACQUIRE)) {} }
-    void release() { __atomic_clear(&lock, __ATOMIC_RELEASE); }
-} clocks;
-
-const int64_t BILLION = 1000000000;
-
-int64_t realTime(clockid_t clock) {
-    static auto real = (int (*)(clockid_t, timespec *))dlsym(RTLD_NEXT, "clock_gettime");
-    timespec now;
-    return real(clock, &now) == 0 ? now.tv_sec * BILLION + now.tv_nsec : -1;
-}
-
-int64_t shownTime(clockid_t clock) {
-    int64_t now = realTime(clock);
-    if (now < 0) return now;
-    clocks.take();
-    // CUDA spins while it waits, so waiting counts as processor time.
-    if (clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID) now += clocks.waited;
-    else now = realTime(clock) + clocks.skew - (clocks.frozenAt ? realTime(CLOCK_MONOTONIC) - clocks.frozenAt : 0);
-    clocks.release();
-    return now;
-}
-
-cudaError_t sendTimed(const Call &call) {
-    Hold hold;
-    clocks.take();
-    bool isOutermost = !clocks.frozenAt;
-    if (isOutermost) clocks.frozenAt = realTime(CLOCK_MONOTONIC);
-    clocks.release();
-    Reply reply = send(call);
-    if (isOutermost) {
-        clocks.take();
-        clocks.skew += reply.nanoseconds - (realTime(CLOCK_MONOTONIC) - clocks.frozenAt);
-        clocks.waited += reply.nanoseconds;
-        clocks.frozenAt = 0;
-        clocks.release();
-    }
-    return (cudaError_t)reply.code;
-}
 
 template <class... Values> void addAll(Call &call, Values... values);
 
@@ -127,12 +81,6 @@ int attribute(cudaDeviceAttr which, int device) {
     int value = 0;
     forward("cudaDeviceGetAttribute", &value, which, device);
     return value;
-}
-
-void noteSleep(int64_t nanoseconds) {
-    Call call("sleep");
-    call.add(nanoseconds);
-    send(call);
 }
 
 // Recent blocks of the heap, so that a copy past the end of one can be told. A slot is one word, for threads to
@@ -260,7 +208,11 @@ void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(voi
 WEAK void *malloc(size_t bytes) noexcept { return remembered(__libc_malloc(bytes), bytes); }
 WEAK void *calloc(size_t count, size_t bytes) noexcept { return remembered(__libc_calloc(count, bytes), count * bytes); }
 WEAK void *realloc(void *old, size_t bytes) noexcept { return remembered(__libc_realloc(remembered(old, 0), bytes), bytes); }
-WEAK void free(void *block) noexcept { __libc_free(remembered(block, 0)); }
+WEAK void free(void *block) noexcept {
+    freeing = (Word)block;
+    __libc_free(remembered(block, 0));
+    freeing = 0;
+}
 
 WEAK int clock_gettime(clockid_t clock, timespec *answer) noexcept {
     int64_t now = shownTime(clock);
@@ -273,13 +225,7 @@ WEAK int gettimeofday(timeval *answer, void *) noexcept {
 WEAK clock_t clock() noexcept { return shownTime(CLOCK_PROCESS_CPUTIME_ID) / (BILLION / CLOCKS_PER_SEC); }
 
 // A sleep lets the device catch up.
-WEAK int nanosleep(const timespec *length, timespec *left) {
-    static auto real = (decltype(nanosleep) *)dlsym(RTLD_NEXT, "nanosleep");
-    timespec asked = *length;
-    int result = real(length, left);
-    if (result == 0) noteSleep(asked.tv_sec * BILLION + asked.tv_nsec);
-    return result;
-}
+WEAK int nanosleep(const timespec *length, timespec *left) { return sleepFor(*length, left); }
 WEAK int usleep(useconds_t microseconds) {
     timespec length = {microseconds / 1000000, microseconds % 1000000 * 1000};
     return nanosleep(&length, nullptr);

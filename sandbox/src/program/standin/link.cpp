@@ -111,6 +111,7 @@ void onSignal(int number, siginfo_t *facts, void *context) {
         fault.add(registers[REG_TRAPNO]);
         fault.add(registers[REG_ERR] >> 1 & 1);
         fault.add(registers[REG_RSP]);
+        fault.add(freeing);
         for (int index = REG_R8; index < REG_RSP; index++) fault.add(registers[index]);
         // The runner guards pages on which the GPU is still at work, and has now lifted the guard.
         if (send(fault).code == 0) return;
@@ -156,7 +157,13 @@ __attribute__((destructor(101))) void finish() {
 
 Word (*heapBytesAt)(Word) = [](Word) -> Word { return 0; };
 
-Hold::Hold() { pthread_mutex_lock(&line); }
+int64_t now;
+__thread volatile Word freeing;
+
+// Trying first costs no virtual time, where locking does.
+Hold::Hold() {
+    if (pthread_mutex_trylock(&line)) pthread_mutex_lock(&line);
+}
 Hold::~Hold() { pthread_mutex_unlock(&line); }
 
 Call::Call(const char *function) {
@@ -170,7 +177,7 @@ Reply send(Call call) {
     Hold hold;
     static Word threads;
     thread_local Word thread = threads++;
-    call.message = CALL, call.thread = thread;
+    call.message = CALL, call.thread = thread, call.time = now;
     isTalking = true;
     put(&call, offsetof(Call, count));
 

@@ -8,7 +8,7 @@ namespace warpschool {
 using Word = uint64_t;
 
 struct Call {
-    Word message = 0, thread = 0;
+    Word message = 0, thread = 0, time = 0;
     char name[64] = {};
     Word words[32] = {};
     // The stack on which the call was made, innermost first.
@@ -26,11 +26,17 @@ struct Reply {
     Word nanoseconds;
 };
 
+// The virtual time of the thread that runs, where each has its own, or else 0.
+extern int64_t now;
+
 // Does what the runner asks until it replies.
 Reply send(Call call);
 
 // The size that `malloc` was asked for, if this is the start of a block that is remembered, or else 0.
 extern Word (*heapBytesAt)(Word address);
+
+// The pointer that this thread is in the middle of giving to `free`, or else 0.
+extern __thread volatile Word freeing;
 
 // Holds the line for one thread, which may take it again.
 struct Hold {

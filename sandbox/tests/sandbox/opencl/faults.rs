@@ -109,6 +109,19 @@ fn a_barrier_orders_only_the_memory_that_it_names() {
 }
 
 #[test]
+fn a_compare_and_swap_loop_is_not_told_to_add_a_barrier() {
+    let body = "
+        int old = data[0], guess;
+        do { guess = old; old = atomic_cmpxchg(data, guess, guess + 1); } while (old != guess);";
+    let findings = findings(1, body);
+    assert!(!findings[0].is_error(), "{findings:#?}");
+    assert!(
+        findings[0].advice.as_deref().is_some_and(|advice| advice.contains("first guess")),
+        "{findings:#?}"
+    );
+}
+
+#[test]
 fn local_array_overrun() {
     let body = "
         int before = 1, counts[9] = {0}, after = 2;

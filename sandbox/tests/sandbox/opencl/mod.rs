@@ -140,6 +140,27 @@ fn a_function_that_the_simulator_lacks_is_named() {
 }
 
 #[test]
+fn inline_functions_run() {
+    let (outcome, data) = run(
+        "inline uint twice(uint x) { return 2 * x; }
+        __inline uint less(uint x) { return x - 1; }
+        __kernel void k(__global uint* data) { int t = get_local_id(0); data[t] = less(twice(data[t])); }",
+        1,
+    );
+    assert_eq!((outcome.findings, data[2]), (vec![], 5));
+}
+
+#[test]
+fn a_kernel_that_is_called_as_a_function_is_unsupported() {
+    let source = "__kernel void other(__global int* a);
+        __kernel void k(__global int* a) { other(a + 1); }
+        __kernel void other(__global int* a) { a[0] = 7; }";
+    let findings = run(source, 1).0.findings;
+    assert_eq!((findings[0].kind.id(), findings[0].line), ("unsupported", Some(2)));
+    assert!(findings[0].message.contains("the kernel `other`"), "{findings:?}");
+}
+
+#[test]
 fn built_in_functions_give_what_pocl_gives() {
     let source = include_str!("builtins.cl");
     let names: Vec<&str> =
@@ -158,7 +179,8 @@ fn built_in_functions_give_what_pocl_gives() {
         is_students_script: false,
         manual_transfers: false,
         instruction_budget: 10_000_000,
-        cases: vec![CasePlan { parameters: BTreeMap::new(), buffers: names.iter().map(buffer).collect() }],
+        given: String::new(),
+        cases: vec![CasePlan { buffers: names.iter().map(buffer).collect(), ..CasePlan::default() }],
     };
     let compiled = compile(source);
     let ptx = compiled.ptx.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));

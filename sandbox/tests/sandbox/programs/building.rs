@@ -50,6 +50,19 @@ fn linked_sources_share_device_code_and_each_thread_has_its_own_default_stream()
 }
 
 #[test]
+fn a_line_of_another_file_is_told_with_its_file() {
+    let header = "__global__ void set(int *p) { *p = 1; }\n\
+        int *start() { int *p; cudaMallocManaged(&p, 4);\nset<<<1, 1>>>(p); return p; }";
+    let main =
+        "#include \"start.h\"\nint main() { int *p = start(), seen = *p;\ncudaFree(p); return !seen; }";
+    let report = run(&[("main.cu", main), ("start.h", header)]);
+    let [finding] = &report.findings[..] else { panic!("{report:?}") };
+    let message = "The host reads the managed memory allocated on line 2 of start.h while the kernel `set` \
+        launched on line 3 of start.h may still be writing it.";
+    assert_eq!((&*finding.message, finding.line, finding.other_line), (message, Some(2), None));
+}
+
+#[test]
 fn what_is_not_supported_is_named_at_its_line() {
     let calls = "#include <cuda.h>\n#include <cuda_runtime.h>\n#include <curand.h>\nint main() {\n\
         cudaIpcCloseMemHandle(0);\ncuInit(0);\ncurandDestroyGenerator(0); }";

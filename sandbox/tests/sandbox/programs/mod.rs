@@ -2,6 +2,7 @@ mod building;
 mod corpus;
 mod device_code;
 mod running;
+mod virtual_time;
 
 use warpschool_api::{DeviceChoice, Report};
 use warpschool_sandbox::jail::Cancel;

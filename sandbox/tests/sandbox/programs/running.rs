@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use warpschool_api::FindingKind::*;
-use warpschool_api::{DeviceChoice, OccupancyLimit, Preset, Report, Severity, TraceKind, Verdict};
+use warpschool_api::{DeviceChoice, OccupancyLimit, Preset, Report, Setup, Severity, TraceKind, Verdict};
 use warpschool_sandbox::jail::Cancel;
 use warpschool_sandbox::program::{self, Event, Executable, Files, Options, Simulation, Stdin};
 
@@ -65,6 +65,13 @@ fn each_fault_of_the_host_is_the_one_finding_on_its_line() {
         ),
         ("no-blocks", InvalidLaunch, "`fill` is launched with no blocks. The kernel does not run."),
         ("wrong-free", InvalidPointer, "`cudaFree` is given the pinned host memory allocated on line 27."),
+        (
+            "free-managed",
+            InvalidPointer,
+            "`free` or `delete` is given the managed memory allocated on line 28.",
+        ),
+        ("delete-pinned", InvalidPointer, "`free` or `delete` is given the pinned host memory"),
+        ("free-device", InvalidPointer, "`free` or `delete` is given the device memory"),
         (
             "dead-stream",
             InvalidPointer,
@@ -183,6 +190,14 @@ fn what_is_endless_ends_at_a_stated_limit_with_the_output_so_far() {
 }
 
 #[test]
+fn an_exercises_limit_counts_processor_time_and_not_sleep() {
+    let options = || Options { host_seconds: 1, is_sleep_counted: false, ..Options::default() };
+    assert_eq!(play_with("napping", options()).verdict, Verdict::Passed);
+    let summary = play_with("busy", options()).summary;
+    assert!(summary.contains("limit of 1 s"), "{summary}");
+}
+
+#[test]
 fn a_run_can_be_stopped() {
     let (cancel, options) =
         (Cancel::default(), Options { arguments: vec!["sleeping".into()], ..Options::default() });
@@ -225,7 +240,7 @@ fn events_tell_the_time_of_the_trace_and_every_run_tells_the_same() {
     assert_eq!(program.counters.global_store_requests, 200 * 64);
     assert_eq!(play("clocks"), report);
 
-    let simulation = Simulation { preset: Preset::Laptop, ..Simulation::default() };
+    let simulation = Simulation { setup: Setup::new(Preset::Laptop, 2), ..Simulation::default() };
     let on_laptop = play_with("clocks", Options { simulation, ..Options::default() });
     let occupancy =
         |report: &Report| report.launches[0].occupancy.map(|it| (it.resident_blocks, it.limited_by));

@@ -122,7 +122,7 @@ int main(int argc, char **argv) {
     }
     if (is("nonsense")) {
         // Calls named by the arguments, with words from standard input. Every read is told that it failed.
-        struct { size_t message, thread; char name[64]; size_t words[96]; } call = {};
+        struct { size_t message, thread, time; char name[64]; size_t words[96]; } call = {};
         size_t real[] = {(size_t)d, (size_t)pinned, (size_t)fill, (size_t)a}, order[5];
         FILE *line = fdopen(29, "r");
         for (int i = 2; i < argc; i++) {
@@ -142,6 +142,9 @@ int main(int argc, char **argv) {
         _exit(0);
     }
 
+    if (is("free-managed")) free(managed);  // HERE free-managed
+    if (is("delete-pinned")) delete[] pinned;  // HERE delete-pinned
+    if (is("free-device")) free(d);  // HERE free-device
     if (is("null")) *(volatile int *)nullptr = 1;  // HERE null
     if (is("recursion")) deep(0);
     if (is("divide")) sink = argc / sink;  // HERE divide
@@ -149,6 +152,8 @@ int main(int argc, char **argv) {
     if (is("give-up")) return 3;
     while (is("printing")) printf("more and more\n");
     while (is("sleeping")) sleep(1000);
+    if (is("napping")) usleep(2200000);
+    while (is("busy")) sink++;
     while (is("forking")) fork();
     while (is("allocating")) sink = *(new std::vector<char *>(1, new char[64 << 20]))->data() != nullptr;
     if (is("spinning")) spin<<<1, 1>>>(d);

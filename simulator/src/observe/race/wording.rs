@@ -12,6 +12,9 @@ use crate::observe::names::capitalised;
 const ORDER_THE_STREAMS: &str =
     "Put both in one stream, or order them with `cudaEventRecord` and `cudaStreamWaitEvent`.";
 
+const FIRST_GUESS: &str = "This is harmless if the read only gives a compare-and-swap loop its first guess. \
+    Otherwise make the read atomic too.";
+
 const SECOND_LAUNCH: &str =
     "Read from one buffer and write to another, or do the second step in a second launch.";
 
@@ -33,6 +36,12 @@ impl Touch {
     }
 }
 
+/// A plain read is how CUDA's own guide begins a compare-and-swap loop.
+fn is_first_guess(touch: Touch, conflict: &Conflict) -> bool {
+    let touches = [touch, conflict.earlier.touch()];
+    touches.contains(&Touch::CompareExchange) && touches.contains(&Touch::Read)
+}
+
 fn on_line(line: Option<u32>) -> String {
     line.map_or_else(String::new, |line| format!(" on line {line}"))
 }
@@ -52,10 +61,7 @@ impl Executor<'_, '_> {
         touch: Touch,
         conflict: &Conflict,
     ) {
-        // A plain read is how CUDA's own guide begins a compare-and-swap loop.
-        let touches = [touch, conflict.earlier.touch()];
-        let is_first_guess = touches.contains(&Touch::CompareExchange) && touches.contains(&Touch::Read);
-        let severity = if is_first_guess { Severity::Warning } else { Severity::Error };
+        let severity = if is_first_guess(touch, conflict) { Severity::Warning } else { Severity::Error };
         let fault = Fault {
             kind: FindingKind::Race,
             severity,
@@ -95,6 +101,11 @@ impl Executor<'_, '_> {
             }
             Author::Past => unreachable!("past work is ordered"),
         };
+
+        if is_first_guess(touch, conflict) {
+            let other_block = (block != self.block.number).then_some(block);
+            return Wording::new(other(machine.name_thread(other_block, earlier.thread())), FIRST_GUESS);
+        }
 
         let words = machine.words();
         let (thread, atomic_add) = (words.thread, words.atomic_add);
@@ -136,10 +147,10 @@ impl Executor<'_, '_> {
         if is_same_warp && !is_update && is_cuda {
             advice += " The threads of a warp do not run in lockstep; among them `__syncwarp()` is enough.";
         }
-        Wording::new(
-            format!("{} No barrier lies between them.", other(machine.name_thread(None, earlier.thread()))),
-            advice,
-        )
+        // Outside CUDA, a barrier for the other kind of memory may well lie between them.
+        let lacking = if is_cuda { "barrier".to_owned() } else { format!("`{barrier}`") };
+        let message = other(machine.name_thread(None, earlier.thread()));
+        Wording::new(format!("{message} No {lacking} lies between them."), advice)
     }
 
     #[cold]

@@ -163,6 +163,12 @@ impl<'a> Lowering<'a> {
         let mut arguments: Vec<Word> =
             self.words_of(operands.get(position + 1).filter(is_list))?.into_iter().map(Word::Reg).collect();
         let op = match (self.linked.resolve(self.id, callee), callee.trim_start_matches("__cudaCDP2")) {
+            // A kernel reads its parameters from the launch, so it would not see these arguments.
+            (Some(Symbol::Function(function)), _)
+                if self.linked.is_opencl && self.linked.is_kernel(function) =>
+            {
+                return Err(Refusal(Some(format!("calling the kernel `{callee}` as a function"))));
+            }
             (Some(Symbol::Function(function)), _) => Op::Call(function),
             (_, "vprintf" | "printf") => Op::Builtin(Builtin::Printf),
             (_, "__assertfail") => Op::Builtin(Builtin::AssertFailed),

@@ -1,0 +1,6 @@
+__global__ void count_votes(const int* votes, int* tallies, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        tallies[votes[i]] += 1;
+    }
+}

@@ -1,0 +1,141 @@
+//! More time or attempts for a student or a section.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use warpschool_classroom_api::{ExtensionGrant, ExtensionTerms, GrantedExtension};
+use warpschool_classroom_rules::grade::{Extension, Window};
+
+use super::settings::{self, MAX_ATTEMPTS, MAX_DAYS};
+use super::{audit, exams, facts, prose, within};
+use crate::server::App;
+use crate::server::access::Seat;
+use crate::server::error::{Error, Reply};
+use crate::server::extract::{Body, Parameters};
+use crate::store::{Db, Json as Stored, new_id, sql};
+
+/// By name. An assistant gets the sections', and those of students within reach.
+async fn all(db: &mut Db, seat: &Seat, assignment: &str) -> Result<Vec<GrantedExtension>, Error> {
+    let (syllabus, members) = (facts::syllabus(db, &seat.course).await?, seat.members(db).await?);
+    let (clock, assignment) = (&syllabus.clock, facts::assignment(&syllabus, assignment)?);
+    let find = sql!(
+        "SELECT own.id, COALESCE(people.name, sections.name), person, section, terms, reason FROM extensions AS own
+         LEFT JOIN people ON people.id = person LEFT JOIN sections ON sections.id = section
+         WHERE assignment = $1 ORDER BY 2",
+        assignment.id
+    );
+    let granted = |(id, name, person, section, Stored(extension), reason)| {
+        let Extension { days, due, time_multiplier, extra_attempts } = extension;
+        let due = due.map(|at| clock.moment(at).local);
+        let terms = ExtensionTerms { days, due, time_multiplier, extra_attempts };
+        let window = Window::new(clock, assignment, &[extension], None);
+        let grant = ExtensionGrant { person, section, terms, reason };
+        GrantedExtension {
+            id,
+            name,
+            grant,
+            due: clock.moment(window.due),
+            closes: clock.moment(window.closes),
+        }
+    };
+    let is_within_reach = |person: &String| members.iter().any(|member| member.account.id == *person);
+    let all = find.all(db).await?.into_iter().map(granted);
+    Ok(all.filter(|it| it.grant.person.as_ref().is_none_or(is_within_reach)).collect())
+}
+
+/// An assignment's extensions
+#[utoipa::path(get, path = "/api/courses/{course}/assignments/{assignment}/extensions", responses((status = 200, body = Vec<GrantedExtension>)))]
+pub async fn list_extensions(
+    State(app): State<Arc<App>>,
+    seat: Seat,
+    path: Parameters,
+) -> Reply<Vec<GrantedExtension>> {
+    Ok(Json(all(&mut app.store.db(), &seat, &path["assignment"]).await?))
+}
+
+/// Grants an extension, or replaces one. It may come after the fact
+#[utoipa::path(post, path = "/api/courses/{course}/assignments/{assignment}/extensions", request_body = ExtensionGrant, responses((status = 200, body = Vec<GrantedExtension>)))]
+pub async fn grant_extension(
+    State(app): State<Arc<App>>,
+    seat: Seat,
+    path: Parameters,
+    Body(ExtensionGrant { person, section, terms, reason }): Body<ExtensionGrant>,
+) -> Reply<Vec<GrantedExtension>> {
+    let mut db = app.store.begin().await?;
+    let syllabus = facts::syllabus(&mut db, &seat.course).await?;
+    let (clock, assignment) = (&syllabus.clock, facts::assignment(&syllabus, &path["assignment"])?);
+    let due = terms.due.filter(|due| !due.trim().is_empty());
+    let extension = Extension {
+        days: within("The number of days", terms.days, 0, MAX_DAYS)?,
+        due: due.map(|due| settings::time(clock, "The new due time", &due)).transpose()?,
+        time_multiplier: terms
+            .time_multiplier
+            .map(|it| within("The time multiplier", it, 1.0, 10.0))
+            .transpose()?,
+        extra_attempts: within("The number of extra attempts", terms.extra_attempts, 0, MAX_ATTEMPTS)?,
+    };
+    if extension.due.is_some_and(|due| due < assignment.due) {
+        return Err(Error::bad_request("The new due time is before the assignment's own."));
+    }
+    if extension == Extension::default() {
+        return Err(Error::bad_request("Give days, a new due time, a time multiplier or extra attempts."));
+    }
+    let target = match (&person, &section) {
+        (Some(id), None) => {
+            sql!("SELECT person FROM members WHERE course = $1 AND person = $2", seat.course, id)
+        }
+        (None, Some(id)) => sql!("SELECT id FROM sections WHERE course = $1 AND id = $2", seat.course, id),
+        _ => return Err(Error::bad_request("Choose either a student or a section.")),
+    };
+    if target.maybe::<String>(&mut db).await?.is_none() {
+        return Err(Error::bad_request("The course has no such student or section."));
+    }
+    let earlier = "DELETE FROM extensions WHERE assignment = $1 AND (person = $2 OR section = $3)";
+    sql!(earlier, assignment.id, person, section).run(&mut db).await?;
+    let (id, reason) = (new_id(), prose("The reason", &reason)?);
+    let add = "INSERT INTO extensions (id, course, assignment, person, section, terms, reason)
+               VALUES ($1, $2, $3, $4, $5, $6, $7)";
+    sql!(add, id, seat.course, assignment.id, person, section, Stored(extension), reason)
+        .run(&mut db)
+        .await?;
+    let all = note_change(&mut db, &seat, &assignment.id, &id, "Granted").await?;
+    db.commit().await?;
+    Ok(Json(all))
+}
+
+/// Takes an extension back. Work that it let in stays, and is late
+#[utoipa::path(delete, path = "/api/courses/{course}/extensions/{extension}", responses((status = 200)))]
+pub async fn revoke_extension(State(app): State<Arc<App>>, seat: Seat, path: Parameters) -> Reply<()> {
+    let (mut db, id) = (app.store.begin().await?, &path["extension"]);
+    if let Some(assignment) =
+        sql!("SELECT assignment FROM extensions WHERE id = $1", id).maybe::<String>(&mut db).await?
+    {
+        note_change(&mut db, &seat, &assignment, id, "Took back").await?;
+        sql!("DELETE FROM extensions WHERE id = $1", id).run(&mut db).await?;
+    }
+    Ok(Json(db.commit().await?))
+}
+
+/// Follows up an extension that comes or goes, and gives all the assignment's.
+async fn note_change(
+    db: &mut Db,
+    seat: &Seat,
+    assignment: &str,
+    id: &str,
+    verb: &str,
+) -> Result<Vec<GrantedExtension>, Error> {
+    let all = all(db, seat, assignment).await?;
+    exams::look_again(db, assignment).await?;
+    let title: String = sql!("SELECT title FROM assignments WHERE id = $1", assignment).one(db).await?;
+    if let Some(GrantedExtension { name, grant, due, .. }) = all.iter().find(|it| it.id == id) {
+        let mut text = format!("{verb} an extension of \"{title}\" for {name}: due {}", due.text);
+        text.extend(grant.terms.time_multiplier.map(|factor| format!(", {factor} times the minutes")));
+        text.extend(
+            (grant.terms.extra_attempts > 0).then(|| format!(", attempts +{}", grant.terms.extra_attempts)),
+        );
+        let text = format!("{text}. {}", grant.reason);
+        audit::write(db, seat, Some(assignment), grant.person.as_deref(), text.trim_end()).await?;
+    }
+    Ok(all)
+}

@@ -1,0 +1,6 @@
+for step in 0..steps {
+    zero(charge);
+    launch("deposit", ceil_div(n, 256), 256, [x, charge, n, scale]);
+    launch("solve_field", 1, 32, [charge, density, field, 32.0 / n / scale]);
+    launch("push", ceil_div(n, 256), 256, [field, x, v, n]);
+}

@@ -1,0 +1,72 @@
+constexpr int CELLS = 32;
+constexpr float LENGTH = 10.2603986f;
+constexpr float DT = 0.2f;
+
+// A particle lies between two nodes. The right one's share is `share`, and the left one has the rest.
+struct Place {
+    int left, right;
+    float share;
+};
+
+__device__ Place locate(float x) {
+    float cells = x * (CELLS / LENGTH), whole = floorf(cells);
+    Place place = {(int)whole & (CELLS - 1), ((int)whole + 1) & (CELLS - 1), cells - whole};
+    return place;
+}
+
+// Launched with a thread for each particle.
+__global__ void push(const float* field, float* x, float* v, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    // BEGIN SOLUTION: Gather the field at particle i, change its speed, and move it round the ring.
+    if (i < n) {
+        float here = x[i];
+        Place place = locate(here);
+        float felt = (1.0f - place.share) * field[place.left] + place.share * field[place.right];
+        float speed = v[i] - DT * felt;
+        here += DT * speed;
+        v[i] = speed;
+        x[i] = here - LENGTH * floorf(here / LENGTH);
+    }
+    // END SOLUTION
+}
+
+// Launched with a thread for each particle. `charge` starts as zeros.
+__global__ void deposit(const float* x, int* charge, int n, int scale) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        Place place = locate(x[i]);
+        // Only one share is rounded, so the two always add up to `scale`.
+        int right = (int)rintf(place.share * scale);
+        atomicAdd(&charge[place.left], scale - right);
+        atomicAdd(&charge[place.right], right);
+    }
+}
+
+// Launched with one block of CELLS threads. `unit` is the density that one unit of charge makes.
+__global__ void solve_field(const int* charge, float* density, float* field, float unit) {
+    __shared__ float rises[CELLS];
+    int node = threadIdx.x;
+    density[node] = unit * charge[node];
+    rises[node] = (1.0f - density[node]) * (LENGTH / CELLS);
+    __syncthreads();
+
+    // The field on the face after a node is the sum of the rises so far. The grid is so small
+    // that each thread can scan it all.
+    float face = 0.0f, mean = 0.0f, after = 0.0f;
+    for (int j = 0; j < CELLS; j++) {
+        face += rises[j];
+        mean += face / CELLS;
+        if (j == node) after = face;
+    }
+    field[node] = after - 0.5f * rises[node] - mean;
+}
+
+// For the application, with one thread: the height of the field's longest wave.
+__global__ void measure(const float* field, float* growth, int slot) {
+    float even = 0.0f, odd = 0.0f;
+    for (int j = 0; j < CELLS; j++) {
+        even += field[j] * cospif(2.0f * j / CELLS);
+        odd += field[j] * sinpif(2.0f * j / CELLS);
+    }
+    growth[slot] = hypotf(even, odd) * 2.0f / CELLS;
+}

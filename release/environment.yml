@@ -1,0 +1,7 @@
+# What `./x dist` needs beside the toolchain.
+name: warpschool-release
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - patchelf
