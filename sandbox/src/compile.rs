@@ -4,7 +4,7 @@ use warpschool_api::{Compiled, Language, refuse_long_source};
 
 use crate::jail::{Cancel, JailError};
 use crate::toolchain::{self, MissingTool};
-use crate::{Sandbox, cuda, opencl, ptxas};
+use crate::{Sandbox, cuda, opencl, ptxas, undefined};
 
 /// The text as an editor shows it: with no byte-order mark, and each kind of line end as one.
 pub fn clean_source(source: &str) -> String {
@@ -29,6 +29,10 @@ impl Sandbox {
             }
         };
         if let Some(ptx) = &mut compiled.ptx {
+            let errors = undefined::errors(language, &source, &ptx.profile);
+            if !errors.is_empty() {
+                return Ok(Compiled { diagnostics: [errors, compiled.diagnostics].concat(), ptx: None });
+            }
             ptx.registers = ptxas::count_registers(self, &ptx.profile, cancel)?;
         }
         Ok(compiled)

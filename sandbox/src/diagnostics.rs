@@ -10,7 +10,7 @@ use warpschool_api::{Diagnostic, Severity, Span};
 use crate::SOURCE_DIR;
 use crate::jail::{Ending, Limit};
 
-const MAX_DIAGNOSTICS: usize = 50;
+pub(crate) const MAX_DIAGNOSTICS: usize = 50;
 const MAX_MESSAGE_BYTES: usize = 2000;
 
 /// A line of a log that starts a diagnostic.
@@ -90,6 +90,18 @@ fn labelled(text: &str) -> Option<(Severity, &str)> {
         "warning" => Some((Severity::Warning, message)),
         _ => None,
     }
+}
+
+/// Where a function's name first stands before its brackets.
+pub(crate) fn first_mention(source: &str, name: &str) -> Option<Span> {
+    (1..).zip(source.lines()).find_map(|(line, text)| {
+        let is_whole = |&at: &usize| {
+            !text[..at].ends_with(|each: char| each.is_alphanumeric() || each == '_')
+                && text[at + name.len()..].trim_start().starts_with('(')
+        };
+        let offset = text.match_indices(name).map(|(at, _)| at).find(is_whole)?;
+        Some(span(source, line, Some(offset)))
+    })
 }
 
 /// The word at this byte of this line or, with no byte, the whole line.

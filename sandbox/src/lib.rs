@@ -11,6 +11,7 @@ mod ptxas;
 pub mod reference;
 pub mod runner;
 pub mod toolchain;
+mod undefined;
 
 use std::io;
 

@@ -24,7 +24,7 @@ pub use launch::{Argument, Launch, Outcome, Turn};
 pub use memory::address::is_device_address;
 pub use memory::{MemoryError, Pages};
 pub use module::{BindingAccess, BindingLayout, Kernel, Member, Module, Param, ParamKind};
-pub use ptx::{PtxError, SHARED_TYPE_PREFIX, SOURCE_DIR};
+pub use ptx::{PtxError, SHARED_TYPE_PREFIX, SOURCE_DIR, plain_name};
 pub use texture::{Addressing, ChannelKind, Format, Sampler, Texture};
 pub use trace::{HostBuffer, Inspector, Probe, Replay, Replayed};
 pub use wgsl::with_workgroup_size;

@@ -16,7 +16,7 @@ use crate::jail::{Cancel, Ending, JailError, Limit, Limits};
 use crate::toolchain::{self, MissingTool, Toolchain};
 use crate::{SOURCE_DIR, Sandbox, diagnostics, runner};
 
-const FILE_NAME: &str = "kernel.cu";
+pub const FILE_NAME: &str = "kernel.cu";
 const HEADER_DIR: &str = "/include";
 const COMMON_FLAGS: [&str; 2] = ["-std=c++17", "--pre-include=prelude.h"];
 const CHECK_FLAGS: [&str; 2] = ["-arch=compute_80", "-G"];

@@ -69,6 +69,35 @@ fn explains_host_code() {
 }
 
 #[test]
+fn a_function_that_is_never_defined_is_an_error_at_its_declaration() {
+    let sources = [
+        (
+            Language::Cuda,
+            "__device__ float half_square(float);\n__device__ float square(float);\n\
+             __global__ void k(float* x) { *x = square(half_square(*x)); printf(\"%f\", *x); }\n\
+             __device__ float square(double x) { return x * x; }\n\
+             __noinline__ __device__ float half_square(float x) { return x * x / 2; }",
+            18,
+        ),
+        (
+            Language::OpenCl,
+            "float half_square(float);\nfloat square(float);\n\
+             kernel void k(global float* x) { *x = square(half_square(*x)); printf(\"%f\", *x); }\n\
+             __attribute__((noinline)) float half_square(float x) { return x * x / 2; }",
+            7,
+        ),
+    ];
+    for (language, source, column) in sources {
+        let compiled = SANDBOX.compile(language, source, &Cancel::default()).unwrap();
+        let ([error], None) = (&compiled.diagnostics[..], &compiled.ptx) else { panic!("{compiled:?}") };
+        assert!(
+            error.message.starts_with("the function \"square\" is declared and called, but never defined")
+        );
+        assert_eq!(error.span, Some(Span { line: 2, column, end_line: 2, end_column: column + 6 }));
+    }
+}
+
+#[test]
 fn says_how_to_include_cub() {
     assert!(refusal("#include <cub/cub.cuh>\n").contains("<cub/block/block_reduce.cuh>"));
 }

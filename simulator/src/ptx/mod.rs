@@ -9,6 +9,8 @@ mod lower;
 mod syntax;
 mod unit;
 
+pub use link::plain_name;
+
 use crate::Module;
 
 /// Files under this folder, or with a relative path, are the student's. All others are libraries.

@@ -133,8 +133,10 @@ fn printf_takes_vectors() {
 
 #[test]
 fn a_function_that_the_simulator_lacks_is_named() {
-    let findings =
-        run("int mystery(int);\n__kernel void k(__global int* a) { a[0] = mystery(1); }", 1).0.findings;
+    // Declared as the built-in functions are.
+    let source = "__attribute__((overloadable)) int mystery(int);
+        __kernel void k(__global int* a) { a[0] = mystery(1); }";
+    let findings = run(source, 1).0.findings;
     assert_eq!((findings[0].kind.id(), findings[0].line), ("unsupported", Some(2)));
     assert!(findings[0].message.contains("`mystery`"), "{findings:?}");
 }
