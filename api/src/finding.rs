@@ -54,7 +54,7 @@ pub struct Finding {
     /// The student's file that holds `line`.
     pub file: Option<String>,
     pub line: Option<u32>,
-    /// The second line of a fault that takes two, such as a race.
+    /// The second line of a fault that takes two, such as a race. One in another file is told in `message` alone.
     pub other_line: Option<u32>,
     /// What went wrong. Code stands between backticks; all else is plain text.
     pub message: String,

@@ -276,12 +276,15 @@ impl Gpu {
         bytes: u64,
         is_write: bool,
         turn: &Turn,
+        host_file: Option<String>,
         host_line: Option<u32>,
     ) -> Option<Finding> {
         let (buffer, range) = self.memory.locate(address, bytes).ok()?;
-        let transfer = Transfer { buffer, range, is_write, line: host_line };
+        let transfer = Transfer { buffer, range, is_write, file: host_file, line: host_line };
         let concurrent = self.history.begin(Work::Transfer(transfer.clone()), Some(turn));
-        self.history.check_transfer(&transfer, &concurrent, self.memory[buffer].name.as_deref())
+        // Each device of a program loads the same modules.
+        let files = self.programs.last().map_or(&[][..], |program| &program.check.module.parts().files);
+        self.history.check_transfer(&transfer, &concurrent, self.memory[buffer].name.as_deref(), files)
     }
 }
 

@@ -3,7 +3,7 @@
 use warpschool_api::{FindingKind, Language, Severity};
 
 use super::findings::{Fault, Wording};
-use super::names::{capitalised, on_line};
+use super::names::{Line, capitalised, on_line};
 use crate::exec::{Block, Machine, Stop, Waiting, Warp};
 use crate::lanes::{WARP_SIZE, first_lane};
 
@@ -25,14 +25,16 @@ impl Machine<'_> {
             // The earlier barrier is the one that some threads skipped.
             let (skipped, later) =
                 if place(first) <= place(second) { (first, second) } else { (second, first) };
-            let other_line = place(later).map(|place| place.line);
+            let [own_line, later_line] = [skipped, later].map(|at| Line::at(place(at), self.files()));
+            let later_line = later_line.seen_from(own_line);
+            let other_line = later_line.to_mark();
             let fault = Fault { other_line, ..Fault::error(FindingKind::BarrierDivergence, place(skipped)) };
             return self.report(fault, 1, |this| {
                 let [one, other] = [skipped, later].map(|at| name(this, first_thread(at.warp, at.path.lanes)));
                 let (block, here) = (this.name_block(block.number), on_line(place(skipped)));
                 let there = match place(later) == place(skipped) {
                     true => "reaches it by another call".to_owned(),
-                    false => format!("is at the one{}", on_line(place(later))),
+                    false => format!("is at the one{later_line}"),
                 };
                 let advice = format!("Every {} of a {} must reach the same barrier. Move it out of the branch, and guard only the work around it.", words.thread, words.block);
                 Wording::new(format!("In {block}, {one} waits at the barrier{here} while {other} {there}."), advice)

@@ -60,7 +60,7 @@ impl Findings {
     }
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
     pub fn report(&mut self, fault: Fault, count: u64, wording: impl FnOnce(&Self) -> Wording) {
         if !self.log.findings.count_repeat(fault, count) {
             self.record(fault, count, wording(self));
@@ -77,8 +77,12 @@ impl Machine<'_> {
         findings.list.push(finding);
     }
 
+    pub fn files(&self) -> &'a [String] {
+        &self.build.module.parts().files
+    }
+
     pub fn file_of(&self, place: Place) -> Option<String> {
-        self.build.module.parts().files.get(usize::from(place.file)).cloned()
+        self.files().get(usize::from(place.file)).cloned()
     }
 
     pub fn add_finding(&mut self, place: Option<Place>, Finding { kind, message, advice, .. }: Finding) {

@@ -1,5 +1,7 @@
 //! The words in which findings speak of threads and memory: the student's own.
 
+use std::fmt;
+
 use warpschool_api::Language;
 
 use crate::ParamKind;
@@ -47,6 +49,40 @@ pub fn vocabulary(language: Language) -> &'static Vocabulary {
 /// " on line 7", or nothing.
 pub fn on_line(place: Option<Place>) -> String {
     place.map_or_else(String::new, |place| format!(" on line {}", place.line))
+}
+
+/// A line with its file's name, for a finding's second line. It reads " on line 7 of util.h".
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub file: Option<&'a str>,
+    pub number: Option<u32>,
+}
+
+impl<'a> Line<'a> {
+    pub fn at(place: Option<Place>, files: &'a [String]) -> Self {
+        let file = place.and_then(|place| files.get(usize::from(place.file)));
+        Self { file: file.map(String::as_str), number: place.map(|place| place.line) }
+    }
+
+    /// It keeps its file only if that is another than the finding's own.
+    pub fn seen_from(self, own: Line) -> Self {
+        Self { file: self.file.filter(|&file| own.file.is_some_and(|own| own != file)), ..self }
+    }
+
+    /// A finding can mark only lines of its own file.
+    pub fn to_mark(self) -> Option<u32> {
+        self.number.filter(|_| self.file.is_none())
+    }
+}
+
+impl fmt::Display for Line<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.number, self.file) {
+            (None, _) => Ok(()),
+            (Some(number), None) => write!(f, " on line {number}"),
+            (Some(number), Some(file)) => write!(f, " on line {number} of {file}"),
+        }
+    }
 }
 
 pub fn capitalised(text: &str) -> String {

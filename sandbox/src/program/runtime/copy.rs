@@ -330,10 +330,8 @@ impl Runtime<'_> {
     /// Tells the check for races between streams.
     pub(super) fn note_access(&mut self, range: &Range<u64>, is_write: bool, turn: &Turn) {
         let site = self.caller.site.clone();
-        if let Some(mut race) =
-            self.gpu.note_transfer(range.start, range.end - range.start, is_write, turn, site.line)
-        {
-            race.file = race.file.or(site.file);
+        let bytes = range.end - range.start;
+        if let Some(race) = self.gpu.note_transfer(range.start, bytes, is_write, turn, site.file, site.line) {
             self.recorder.record(&Record::Finding(race));
         }
     }

@@ -63,6 +63,28 @@ fn a_line_of_another_file_is_told_with_its_file() {
 }
 
 #[test]
+fn a_race_between_two_files_marks_only_the_line_of_its_own() {
+    let header = "\n\n__device__ void put(int *p) { p[threadIdx.x] = threadIdx.x; }\n\
+        __global__ void fill(int *p) { p[0] = 7; }";
+    let main = "#include \"put.h\"\n\
+        __global__ void shift(int *p) { put(p); p[64 + threadIdx.x] = p[(threadIdx.x + 1) % 32]; }\n\
+        int main() { int *p; cudaStream_t s; cudaMalloc(&p, 512); cudaMemset(p, 0, 512);\n\
+        shift<<<1, 32>>>(p); cudaDeviceSynchronize(); cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking);\n\
+        fill<<<1, 1>>>(p);\n\
+        cudaMemsetAsync(p, 0, 4, s);\n\
+        cudaDeviceSynchronize(); cudaStreamDestroy(s); cudaFree(p); }";
+    let report = run(&[("main.cu", main), ("put.h", header)]);
+    let [within, between] = &report.findings[..] else { panic!("{report:?}") };
+    for (finding, line, other) in [(within, 2, "on line 3 of put.h"), (between, 6, "on line 4 of put.h")] {
+        assert_eq!(
+            (finding.file.as_deref(), finding.line, finding.other_line),
+            (Some("main.cu"), Some(line), None)
+        );
+        assert!(finding.message.contains(other), "{finding:?}");
+    }
+}
+
+#[test]
 fn what_is_not_supported_is_named_at_its_line() {
     let calls = "#include <cuda.h>\n#include <cuda_runtime.h>\n#include <curand.h>\nint main() {\n\
         cudaIpcCloseMemHandle(0);\ncuInit(0);\ncurandDestroyGenerator(0); }";

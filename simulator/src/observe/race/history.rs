@@ -33,6 +33,7 @@ pub struct Transfer {
     pub buffer: BufferId,
     pub range: Range<usize>,
     pub is_write: bool,
+    pub file: Option<String>,
     pub line: Option<u32>,
 }
 

@@ -66,7 +66,7 @@ impl Executor<'_, '_> {
 
     #[inline(always)]
     fn visit(&mut self, request: &Request, lanes: u32, piece_bytes: u32, touch: Touch, unchanged: u32) {
-        let (line, first_thread) = (self.place().map(|place| place.line), self.thread(0));
+        let (place, files, first_thread) = (self.place(), self.machine.files().len(), self.thread(0));
         let Some(checks) = self.machine.checks.as_mut().filter(|_| lanes != 0) else { return };
         let (Detector { history, grid }, BlockOrder { shadow, deferred, times }) =
             (&mut checks.races, &mut self.block.order);
@@ -75,7 +75,7 @@ impl Executor<'_, '_> {
             bytes: request.bytes,
             piece_bytes,
             is_word_run: request.is_word_run && piece_bytes == 4 && lanes == request.lanes,
-            record: Record::new(history.now, line, touch, first_thread),
+            record: Record::new(history.now, place, files, touch, first_thread),
             unchanged,
         };
         let view = View::new(grid, times, matches!(request.extent.area, Area::Shared(_)));

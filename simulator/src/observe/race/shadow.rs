@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use crate::ir::Place;
+
 /// How an access takes part in races.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Touch {
@@ -31,16 +33,18 @@ impl Touch {
     }
 }
 
-/// An access: 32 bits of time, 19 of line, 3 of touch and 10 of thread. The time tells the block
+/// An access: 32 bits of time, 19 of place, 3 of touch and 10 of thread. The time tells the block
 /// and the launch. Zero is no access, and is before everything.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Record(u64);
 
 impl Record {
+    /// `files` is how many the module has. The fewer they are, the more of the place's bits go to the line.
     #[inline(always)]
-    pub fn new(time: u32, line: Option<u32>, touch: Touch, thread: u32) -> Self {
-        let line = line.filter(|&line| line < 1 << 19).unwrap_or(0);
-        Self(u64::from(time) << 32 | u64::from(line << 13 | (touch as u32) << 10 | thread))
+    pub fn new(time: u32, place: Option<Place>, files: usize, touch: Touch, thread: u32) -> Self {
+        let packed = place.map(|place| u64::from(place.line) * files.max(1) as u64 + u64::from(place.file));
+        let packed = packed.filter(|&packed| packed < 1 << 19).unwrap_or(0);
+        Self(u64::from(time) << 32 | packed << 13 | u64::from((touch as u32) << 10 | thread))
     }
 
     /// The same access, by a later lane of the warp.
@@ -54,8 +58,14 @@ impl Record {
         (self.0 >> 32) as u32
     }
 
-    pub fn line(self) -> Option<u32> {
-        Some(self.0 as u32 >> 13).filter(|&line| line != 0)
+    pub fn place(self, files: usize) -> Option<Place> {
+        let (packed, files) = (self.0 as u32 >> 13, files.max(1) as u32);
+        Some(Place { file: (packed % files) as u16, line: packed / files }).filter(|place| place.line != 0)
+    }
+
+    /// The same kind of access, from the same place.
+    pub fn is_like(self, other: Self) -> bool {
+        self.0 as u32 >> 10 == other.0 as u32 >> 10
     }
 
     #[inline(always)]
@@ -213,8 +223,9 @@ mod tests {
     fn a_page_that_was_packed_keeps_every_record() {
         let record = |page: usize, cell: usize| match cell % 3 {
             0 => Record::default(),
-            1 => Record::new(u32::MAX - page as u32, Some(12), Touch::Write, 0).by_lane(cell % 1024),
-            _ => Record::new(page as u32, None, Touch::AtomicRead, 7),
+            1 => Record::new(u32::MAX - page as u32, Some(Place { file: 1, line: 12 }), 2, Touch::Write, 0)
+                .by_lane(cell % 1024),
+            _ => Record::new(page as u32, None, 2, Touch::AtomicRead, 7),
         };
         let (mut shadow, pages) = (Shadow::default(), 0..2 * Shadow::OPEN_PAGES);
         for index in pages.clone() {

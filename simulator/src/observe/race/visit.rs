@@ -163,10 +163,7 @@ impl Visit<'_> {
 
     #[cold]
     fn add_conflict(&mut self, earlier: Record, lane: usize) {
-        let is_alike = |known: &&mut Conflict| {
-            (known.earlier.line(), known.earlier.touch()) == (earlier.line(), earlier.touch())
-        };
-        match self.conflicts.iter_mut().find(is_alike) {
+        match self.conflicts.iter_mut().find(|known| known.earlier.is_like(earlier)) {
             // The first lane stays the one that is described.
             Some(known) => known.lanes |= u32::from(lane > first_lane(known.lanes)) << lane,
             None => self.conflicts.push(Conflict { lanes: 1 << lane, earlier, skip: self.skip }),

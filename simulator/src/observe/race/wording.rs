@@ -3,11 +3,12 @@
 use warpschool_api::{Finding, FindingKind, Language, Severity};
 
 use super::order::{Author, View};
+use super::shadow::Record;
 use super::{Concurrent, Conflict, History, Touch, Transfer};
 use crate::exec::{Action, Area, Executor, Request};
 use crate::lanes::{WARP_SIZE, first_lane, lanes_where};
 use crate::observe::findings::{Fault, Wording};
-use crate::observe::names::capitalised;
+use crate::observe::names::{Line, capitalised};
 
 const ORDER_THE_STREAMS: &str =
     "Put both in one stream, or order them with `cudaEventRecord` and `cudaStreamWaitEvent`.";
@@ -42,17 +43,32 @@ fn is_first_guess(touch: Touch, conflict: &Conflict) -> bool {
     touches.contains(&Touch::CompareExchange) && touches.contains(&Touch::Read)
 }
 
-fn on_line(line: Option<u32>) -> String {
-    line.map_or_else(String::new, |line| format!(" on line {line}"))
-}
-
-impl Transfer {
-    fn describe(&self, what: &str) -> String {
-        format!("a copy{} {} {what}", on_line(self.line), if self.is_write { "writes" } else { "reads" })
+impl Record {
+    fn line(self, files: &[String]) -> Line<'_> {
+        Line::at(self.place(files.len()), files)
     }
 }
 
-impl Executor<'_, '_> {
+impl Transfer {
+    fn line(&self) -> Line<'_> {
+        Line { file: self.file.as_deref(), number: self.line }
+    }
+
+    fn describe(&self, what: &str, own: Line) -> String {
+        let verb = if self.is_write { "writes" } else { "reads" };
+        format!("a copy{} {verb} {what}", self.line().seen_from(own))
+    }
+}
+
+impl<'a> Executor<'_, 'a> {
+    fn own_line(&self) -> Line<'a> {
+        Line::at(self.place(), self.machine.files())
+    }
+
+    fn earlier_line(&self, conflict: &Conflict) -> Line<'a> {
+        conflict.earlier.line(self.machine.files()).seen_from(self.own_line())
+    }
+
     #[cold]
     pub(super) fn report_race(
         &mut self,
@@ -66,7 +82,7 @@ impl Executor<'_, '_> {
             kind: FindingKind::Race,
             severity,
             place: self.place(),
-            other_line: conflict.earlier.line(),
+            other_line: self.earlier_line(conflict).to_mark(),
         };
         if self.machine.log.probe.is_some()
             && let Author::Block(block) = self.author_of(request, conflict)
@@ -90,7 +106,7 @@ impl Executor<'_, '_> {
         let part = machine.subject(&request.extent, position).part(position, piece_bytes);
         let access = self.describe_access(&part, touch.action(), lane);
         let other = |who: String| {
-            format!("{access} while {who} {} it{}.", earlier.touch().verb(), on_line(earlier.line()))
+            format!("{access} while {who} {} it{}.", earlier.touch().verb(), self.earlier_line(conflict))
         };
 
         let block = match self.author_of(request, conflict) {
@@ -109,7 +125,7 @@ impl Executor<'_, '_> {
 
         let words = machine.words();
         let (thread, atomic_add) = (words.thread, words.atomic_add);
-        let is_same_line = earlier.line() == self.place().map(|place| place.line);
+        let is_same_line = earlier.place(machine.files().len()) == self.place();
         let is_plain = !touch.is_atomic() && !earlier.touch().is_atomic();
         // Within a block, a line that reads its own earlier write is mostly a loop that lacks a barrier.
         let is_in_place = is_same_line && (touch.writes() || block != self.block.number);
@@ -167,14 +183,15 @@ impl Executor<'_, '_> {
             if lanes == 0 {
                 continue;
             }
-            let fault = Fault { other_line: transfer.line, ..Fault::error(FindingKind::Race, self.place()) };
+            let other_line = transfer.line().seen_from(self.own_line()).to_mark();
+            let fault = Fault { other_line, ..Fault::error(FindingKind::Race, self.place()) };
             self.report(fault, lanes, |this| {
                 let position = i64::from(request.position(first_lane(lanes)));
                 let part = this.machine.subject(&request.extent, position).part(position, request.bytes);
                 let access = this.describe_access(&part, touch.action(), first_lane(lanes));
                 let message = format!(
                     "{access} while {} in another stream. Nothing orders the two streams.",
-                    transfer.describe("it")
+                    transfer.describe("it", this.own_line())
                 );
                 Wording::new(message, ORDER_THE_STREAMS)
             });
@@ -189,25 +206,28 @@ impl History {
         transfer: &Transfer,
         concurrent: &Concurrent,
         buffer_name: Option<&str>,
+        files: &[String],
     ) -> Option<Finding> {
-        let mut transfers = concurrent.transfers.iter();
+        let (mut transfers, own_line) = (concurrent.transfers.iter(), transfer.line());
         let (other, other_line) = match transfers
             .find(|other| other.conflicts_with(transfer.buffer, &transfer.range, transfer.is_write))
         {
-            Some(other) => (other.describe("it"), other.line),
+            Some(other) => (other.describe("it", own_line), other.line().seen_from(own_line)),
             None => {
                 let (record, kernel) = self.access_against(transfer, concurrent)?;
-                (
-                    format!("the kernel `{kernel}` {} it{}", record.touch().verb(), on_line(record.line())),
-                    record.line(),
-                )
+                let line = record.line(files).seen_from(own_line);
+                (format!("the kernel `{kernel}` {} it{line}", record.touch().verb()), line)
             }
         };
-        let own = capitalised(
-            &transfer.describe(&buffer_name.map_or("a buffer".to_owned(), |name| format!("`{name}`"))),
-        );
+        let what = buffer_name.map_or("a buffer".to_owned(), |name| format!("`{name}`"));
+        let own = capitalised(&transfer.describe(&what, own_line));
         let message = format!("{own} while {other} in another stream. Nothing orders the two streams.");
         let finding = Finding::error(FindingKind::Race, message).with_advice(ORDER_THE_STREAMS);
-        Some(Finding { line: transfer.line, other_line, ..finding })
+        Some(Finding {
+            file: transfer.file.clone(),
+            line: transfer.line,
+            other_line: other_line.to_mark(),
+            ..finding
+        })
     }
 }
