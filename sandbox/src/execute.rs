@@ -68,7 +68,7 @@ impl Sandbox {
     pub fn simulate(&self, code: &Code, plan: &Plan, cancel: &Cancel) -> Result<Execution, JailError> {
         let jail = self.runner("simulate", Limits::SIMULATOR).cancelled_by(cancel);
         Ok(runner::call(jail, &(code, plan))?
-            .unwrap_or_else(|outcome| failed(DeviceInfo::simulator(), cut_short(true, &outcome))))
+            .unwrap_or_else(|outcome| failed(DeviceInfo::simulator(), plan, cut_short(true, &outcome))))
     }
 
     /// The hardware for a language, or why there is none. It is looked for until it has been found.
@@ -130,7 +130,7 @@ impl Sandbox {
         cancel: &Cancel,
     ) -> Result<Execution, JailError> {
         let ran = self.on_hardware("run-on-hardware", hardware, source, code, plan, cancel)?;
-        Ok(ran.unwrap_or_else(|error| failed(hardware.info.clone(), error)))
+        Ok(ran.unwrap_or_else(|error| failed(hardware.info.clone(), plan, error)))
     }
 
     /// Like [`Sandbox::run_on`], for the times of the plan's one case.
@@ -185,7 +185,13 @@ impl Sandbox {
     }
 }
 
-fn failed(device: DeviceInfo, error: DeviceError) -> Execution {
+/// A runner that is stopped tells of no case, and the report then puts its fault under the first.
+fn failed(device: DeviceInfo, plan: &Plan, mut error: DeviceError) -> Execution {
+    if let (DeviceError::Fault(what), 2..) = (&mut error, plan.cases.len()) {
+        what.push_str(
+            " That limit is for all the cases together, so the cause may lie in a later, larger one.",
+        );
+    }
     Execution { device, cases: Vec::new(), error: Some(error) }
 }
 
