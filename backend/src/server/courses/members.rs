@@ -12,7 +12,7 @@ use crate::server::access::Seat;
 use crate::server::accounts::{self, account_columns};
 use crate::server::error::{Error, Reply};
 use crate::server::extract::{Body, Parameters};
-use crate::server::{App, text};
+use crate::server::{App, grading, text};
 use crate::store::{Cursor, Db, Read, Word, sql};
 
 macro_rules! members_where {
@@ -133,6 +133,8 @@ pub async fn change(
     let mut db = app.store.begin().await?;
     let update = "UPDATE members SET role = $1, is_dropped = $2 WHERE course = $3 AND person = $4";
     sql!(update, Word(change.role), change.is_dropped, seat.course, &path["person"]).run(&mut db).await?;
+    let moved = HashMap::from([(&path["person"], change.sections.as_slice())]);
+    grading::keep_extensions(&mut db, &seat.course, &moved).await?;
     set_sections(&mut db, &seat.course, &path["person"], &change.sections).await?;
     let instructors =
         "SELECT COUNT(*) FROM members WHERE course = $1 AND role = 'instructor' AND is_dropped = 0";

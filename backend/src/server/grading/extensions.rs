@@ -1,5 +1,6 @@
 //! More time or attempts for a student or a section.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::Json;
@@ -115,6 +116,60 @@ pub async fn revoke_extension(State(app): State<Arc<App>>, seat: Seat, path: Par
         sql!("DELETE FROM extensions WHERE id = $1", id).run(&mut db).await?;
     }
     Ok(Json(db.commit().await?))
+}
+
+/// For when people are about to get these sections, by person. Whoever leaves a section keeps, as their own, its
+/// extension of each assignment that they have worked on: or work that was on time would turn late.
+pub async fn keep_extensions(
+    db: &mut Db,
+    course: &str,
+    sections: &HashMap<&str, &[String]>,
+) -> anyhow::Result<()> {
+    let find = sql!(
+        "SELECT own.person, own.section, name, assignment, terms FROM member_sections AS own
+         JOIN extensions ON extensions.section = own.section JOIN sections ON sections.id = own.section
+         WHERE own.course = $1",
+        course
+    );
+    let held: Vec<(String, String, String, String, Stored<Extension>)> = find.all(db).await?;
+    for (person, section, name, assignment, Stored(lost)) in held {
+        if sections.get(person.as_str()).is_none_or(|new| new.contains(&section)) {
+            continue;
+        }
+        let work = sql!(
+            "SELECT person FROM submissions JOIN items ON items.id = item
+             WHERE submissions.course = $1 AND person = $2 AND assignment = $3
+             UNION SELECT person FROM exam_starts WHERE course = $1 AND person = $2 AND assignment = $3",
+            course,
+            person,
+            assignment
+        );
+        if work.maybe::<String>(db).await?.is_none() {
+            continue;
+        }
+        let own = sql!(
+            "SELECT terms, reason FROM extensions WHERE assignment = $1 AND person = $2",
+            assignment,
+            person
+        );
+        let own = own.maybe::<(Stored<Extension>, String)>(db).await?;
+        let (own, reason) = own.map(|(Stored(own), reason)| (own, reason)).unwrap_or_default();
+        let kept = Extension {
+            days: own.days.max(lost.days),
+            due: own.due.max(lost.due),
+            time_multiplier: own.time_multiplier.into_iter().chain(lost.time_multiplier).reduce(f64::max),
+            extra_attempts: own.extra_attempts.max(lost.extra_attempts),
+        };
+        if kept != own {
+            let reason = format!("{reason}\nKept on leaving the section \"{name}\".");
+            let save = "INSERT INTO extensions (id, course, assignment, person, terms, reason) VALUES ($1, $2, $3, $4, $5, $6)
+                        ON CONFLICT (assignment, person) DO UPDATE SET terms = $5, reason = $6";
+            sql!(save, new_id(), course, assignment, person, Stored(kept), reason.trim_start())
+                .run(db)
+                .await?;
+        }
+    }
+    Ok(())
 }
 
 /// Follows up an extension that comes or goes, and gives all the assignment's.

@@ -26,6 +26,7 @@ mod views;
 
 use utoipa_axum::routes;
 
+pub use self::extensions::keep_extensions;
 pub use self::grader::{Grader, keep_grading};
 pub use self::published::{Published, published, title_and_maximum};
 pub use self::secrecy::{Sight, withholds_explanation};

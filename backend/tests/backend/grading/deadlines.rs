@@ -39,6 +39,31 @@ fn a_section_s_extension_reopens_a_closed_assignment_for_it_alone() {
 }
 
 #[test]
+fn work_that_was_on_time_stays_so_when_its_student_changes_section() {
+    let lab = Lab::new(|it| {
+        (it.due, it.closes) = (from_now(-30 * HOUR), Some(from_now(HOUR)));
+        it.rules.penalty_per_day = 10.0;
+    });
+    let [listed, idle] = ["listed", "idle"].map(|name| lab.add(name, Role::Student, &[0]));
+    lab.extend(json!({ "section": lab.sections[0], "days": 2 }));
+    lab.extend(json!({ "person": listed.id(), "extra_attempts": 1 }));
+    lab.submit(&lab.student, WGSL);
+    lab.submit(&listed, WGSL);
+
+    let moved =
+        MemberChange { role: Role::Student, sections: vec![lab.sections[1].clone()], is_dropped: false };
+    lab.instructor.put(&lab.path(&format!("/members/{}", lab.student.id())), &moved).json::<()>();
+    let roster = "Name,Email,Section\nlisted,listed@example.edu,B\nidle,idle@example.edu,B\n";
+    lab.instructor.upload("POST", &lab.path("/roster"), roster.as_bytes()).json::<Value>();
+    let grades = [&lab.student, &listed, &idle].map(|student| lab.work_of(student).item.grade.text());
+    assert_eq!(grades, ["10 / 10", "10 / 10", "Missing"]);
+    let all: Vec<GrantedExtension> = lab.staff_see(&lab.of_assignment("/extensions"));
+    let all: Vec<_> =
+        all.iter().map(|it| (&*it.name, it.grant.terms.days, it.grant.terms.extra_attempts)).collect();
+    assert_eq!(all, [("A", 2, 0), ("listed", 2, 1), ("student", 2, 0)]);
+}
+
+#[test]
 fn an_edited_extension_and_a_copied_course_keep_six_in_the_evening() {
     let school = School::new();
     let settings = |due: &str| AssignmentSettings {

@@ -14,11 +14,11 @@ use warpschool_classroom_rules::roster;
 
 pub use self::plan::Plan;
 use super::{members, sections};
-use crate::server::App;
 use crate::server::access::Seat;
 use crate::server::accounts::account_columns;
 use crate::server::error::{Error, Reply};
 use crate::server::extract::{Query, Upload};
+use crate::server::{App, grading};
 use crate::store::{Db, Word, now, row, sql};
 
 #[derive(Deserialize, IntoParams)]
@@ -120,6 +120,9 @@ pub async fn apply(db: &mut Db, course: &str, plan: &Plan) -> Result<(), Error> 
     let members = members
         .map(|it| row![course, it.account.id, Word(Role::Student), it.login, it.lms_id, it.student_number]);
     db.insert("members (course, person, role, login, lms_id, student_number)", members.collect()).await?;
+    let moved: HashMap<_, _> =
+        plan.changed_members.iter().map(|it| (it.account.id.as_str(), it.sections.as_slice())).collect();
+    grading::keep_extensions(db, course, &moved).await?;
     for it in &plan.changed_members {
         let update = "UPDATE members SET login = $1, lms_id = $2, student_number = $3, is_dropped = $4
                       WHERE course = $5 AND person = $6";
