@@ -9,7 +9,7 @@ use warpschool_classroom_api::{
     ItemWork, LineComment, MarkingList, MarkingRow, Marks, Named, NewLineComment, hundredths,
 };
 use warpschool_classroom_rules::clock::Clock;
-use warpschool_classroom_rules::grade::Item;
+use warpschool_classroom_rules::grade::{Assignment, Item};
 use warpschool_sandbox::clean_source;
 
 use super::book::{Class, name_of};
@@ -121,6 +121,41 @@ pub async fn set_marks(
     }
     db.commit().await?;
     Ok(Json(views::work(&app, &seat, person, &item.id).await?))
+}
+
+/// Who is excused from every one of its items.
+pub async fn wholly_excused(db: &mut Db, assignment: &Assignment) -> anyhow::Result<Vec<String>> {
+    let find = "SELECT person, marks FROM marks JOIN items ON items.id = item WHERE assignment = $1";
+    let all: Vec<(String, Stored<Marks>)> = sql!(find, assignment.id).all(db).await?;
+    let mut counts = HashMap::<String, usize>::new();
+    for (person, Stored(marks)) in all {
+        *counts.entry(person).or_default() += usize::from(marks.is_excused);
+    }
+    counts.retain(|_, count| *count == assignment.items.len());
+    Ok(counts.into_keys().collect())
+}
+
+/// Or an item that is added would stand for the whole of an assignment from which they are excused.
+pub async fn excuse_from_new_items(
+    db: &mut Db,
+    seat: &Seat,
+    assignment: &Assignment,
+    person: &str,
+) -> anyhow::Result<()> {
+    let excuse = Marks { revision: 1, is_excused: true, ..Marks::default() };
+    let add =
+        "INSERT INTO marks (course, person, item, revision, marker, marks) VALUES ($1, $2, $3, 1, $4, $5)
+         ON CONFLICT DO NOTHING";
+    for item in &assignment.items {
+        if sql!(add, seat.course, person, item.id, seat.account.id, Stored(&excuse)).run(db).await? == 1 {
+            let text = format!(
+                "Excused from {}: {}, as from the rest of it.",
+                assignment.title, item.exercise.title
+            );
+            audit::write(db, seat, Some(&assignment.id), Some(person), &text).await?;
+        }
+    }
+    Ok(())
 }
 
 /// With no revision. A mark for a line that has left the rubric is dropped.

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use warpschool_classroom_api::{
-    AssignmentChange, AssignmentSettings, AssignmentSetup, GradingPolicy, Switch,
+    AssignmentChange, AssignmentSettings, AssignmentSetup, GradingPolicy, Marks, Switch,
 };
 use warpschool_classroom_rules::clock::Clock;
 use warpschool_classroom_rules::grade::{Assignment, Item, words};
 
 use super::settings::{self, MAX_DAYS};
-use super::{audit, exams, facts, jobs, within};
+use super::{audit, exams, facts, jobs, marks, within};
 use crate::server::App;
 use crate::server::access::Seat;
 use crate::server::error::{Error, Reply};
@@ -75,8 +75,12 @@ pub async fn change_assignment(
     if sql!(claim, old.id, revision).run(&mut db).await? == 0 {
         return Err(stale());
     }
+    let excused = marks::wholly_excused(&mut db, old).await?;
     make_way(&mut db, old, &new).await?;
     save(&mut db, &seat.course, &new).await?;
+    for person in &excused {
+        marks::excuse_from_new_items(&mut db, &seat, &new, person).await?;
+    }
     exams::look_again(&mut db, &new.id).await?;
     for item in &new.items {
         jobs::add_untimed(&mut db, &item.id).await?;
@@ -87,7 +91,7 @@ pub async fn change_assignment(
 }
 
 /// Removes the items that go, and refuses a change that would cost a student their work. What staff submitted
-/// to try an item out hinders nothing.
+/// to try an item out hinders nothing, and a mere excuse does not hold an item in place.
 async fn make_way(db: &mut Db, old: &Assignment, new: &Assignment) -> Result<(), Error> {
     let changes_kind = old.rules.exam_minutes.is_some() != new.rules.exam_minutes.is_some();
     for item in &old.items {
@@ -101,12 +105,19 @@ async fn make_way(db: &mut Db, old: &Assignment, new: &Assignment) -> Result<(),
         let work = sql!(
             "SELECT person FROM members WHERE role = 'student' AND (course, person) IN (
                  SELECT course, person FROM submissions WHERE item = $1
-                 UNION SELECT course, person FROM marks WHERE item = $1
                  UNION SELECT course, person FROM exam_drafts WHERE item = $1)
              LIMIT 1",
             item.id
         );
-        if work.maybe::<String>(db).await?.is_some() {
+        let given = "SELECT marks FROM marks JOIN members USING (course, person) WHERE item = $1 AND role = 'student'";
+        let given: Vec<Stored<Marks>> = sql!(given, item.id).all(db).await?;
+        let is_marked = given.iter().any(|Stored(it)| {
+            !it.rubric.is_empty()
+                || it.override_points.is_some()
+                || !it.comment.is_empty()
+                || (it.is_excused && kept.is_some())
+        });
+        if is_marked || work.maybe::<String>(db).await?.is_some() {
             return Err(Error::conflict(&format!(
                 "Students have work on \"{}\", so {remedy}.",
                 item.exercise.title

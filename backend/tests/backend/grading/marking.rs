@@ -64,3 +64,18 @@ fn a_student_can_ask_about_a_released_grade_and_gets_one_answer() {
     assert!(lab.audit().iter().all(|entry| !entry.contains("It stands.")));
     lab.instructor.delete(&lab.of_assignment("")).json::<()>();
 }
+
+#[test]
+fn an_excuse_from_an_assignment_covers_an_exercise_that_is_added_and_lets_it_be_removed() {
+    let lab = Lab::new(|it| it.due = from_now(-HOUR));
+    let marked = lab.add("marked", Role::Student, &[]);
+    lab.mark(&lab.instructor, &lab.student, json!({ "is_excused": true })).json::<ItemWork>();
+    lab.mark(&lab.instructor, &marked, json!({ "comment": "See me." })).json::<ItemWork>();
+    let added = ItemSettings { exercise: "saxpy-guard".into(), ..ItemSettings::default() };
+    lab.change(|it| it.items.push(added)).json::<AssignmentSetup>();
+    let grades = [&lab.student, &marked].map(|student| lab.work_of(student).assignment.grade.text());
+    assert_eq!(grades, ["Excused", "Missing"]);
+
+    lab.change(|it| it.items.truncate(1)).json::<AssignmentSetup>();
+    lab.instructor.delete(&lab.of_assignment("")).error(409, ErrorCode::Conflict);
+}
