@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use warpschool_classroom_api::{AssignmentView, ExamAnswer, Phase};
-use warpschool_classroom_rules::grade::Audience;
+use warpschool_classroom_rules::grade::{Audience, Outcome};
 
 use super::book::Book;
 use super::facts::{self, Place};
@@ -16,6 +16,9 @@ use crate::server::access::Seat;
 use crate::server::error::{Error, Reply};
 use crate::server::extract::{Body, Parameters};
 use crate::store::{Db, Word, new_id, now, sql};
+
+/// How many milliseconds a draft waits before it looks again for an attempt that is given back.
+const PATIENCE: i64 = 5000;
 
 /// Starts the caller's clock in a timed exam, unless it runs already
 #[utoipa::path(post, path = "/api/courses/{course}/assignments/{assignment}/start", responses((status = 200, body = AssignmentView)))]
@@ -97,16 +100,25 @@ async fn send_draft(app: &App, course: &str, person: &str, item: &str) -> Result
     let mut db = app.store.begin().await?;
     let book = Book::new(syllabus, facts::record(&mut db, course, person).await?, now(), Audience::Staff);
     let line = book.line_at(Place::of(&book.syllabus, item)?);
-    // An extension may have come since the draft was saved.
-    let later = Some(line.window.closes).filter(|_| !line.window.is_past_due(book.now));
+    let is_full = submit::why_full(&line).is_some();
+    let later = if line.window.is_past_due(book.now) {
+        // A submission that is being graded gives its attempt back if it does not compile.
+        let is_waiting = book.record.attempts_at(item).iter().any(|it| it.outcome == Outcome::Waiting);
+        (is_full && is_waiting).then_some(book.now + PATIENCE)
+    } else {
+        // An extension has come since the draft was saved.
+        Some(line.window.closes)
+    };
     let take = "UPDATE exam_drafts SET send_at = $4
                 WHERE course = $1 AND person = $2 AND item = $3 AND send_at IS NOT NULL
                 RETURNING saved_at, language, source";
     let draft = sql!(take, course, person, item, later).maybe::<(i64, _, String)>(&mut db).await?;
     if let Some((at, Word(language), source)) = draft.filter(|_| later.is_none()) {
-        let same = "SELECT id FROM submissions WHERE item = $1 AND person = $2 AND sha256 = $3";
-        let same = sql!(same, item, person, submit::sha256(&source)).maybe::<String>(&mut db).await?;
-        if same.is_none() && submit::why_full(&line).is_none() {
+        // An earlier one may not count, where the last does.
+        let same = "SELECT id FROM submissions WHERE item = $1 AND person = $2 AND number = $3 AND language = $4 AND sha256 = $5";
+        let last = line.standing.lateness.len() as u32;
+        let same = sql!(same, item, person, last, Word(language), submit::sha256(&source));
+        if !is_full && same.maybe::<String>(&mut db).await?.is_none() {
             let entry =
                 Entry { course, person, key: &new_id(), language, source: &source, at, is_automatic: true };
             submit::store(app, &mut db, &line, entry).await?;

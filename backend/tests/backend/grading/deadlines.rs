@@ -141,3 +141,16 @@ fn an_answer_that_was_not_submitted_when_time_ran_out_is_graded_even_after_a_cra
     assert_eq!((work.submissions.len(), work.submissions[0].is_automatic), (1, true));
     assert!(save(&lab).error(409, ErrorCode::Conflict).contains("closed"));
 }
+
+#[test]
+fn a_return_to_an_earlier_answer_is_submitted_when_time_runs_out() {
+    let lab = Lab::new(|it| (it.rules.exam_minutes, it.rules.counts) = (Some(50), Counting::Last));
+    start(&lab, &lab.student);
+    lab.submit(&lab.student, WGSL);
+    lab.submit(&lab.student, &wrong());
+    let draft = ExamAnswer { language: Language::Wgsl, source: WGSL.into() };
+    lab.student.put(&lab.of_item("/draft"), &draft).json::<()>();
+    lab.change(|it| it.due = from_now(0)).json::<AssignmentSetup>();
+    eventually("the draft's grade", || (lab.grade() == "10 / 10").then_some(()));
+    assert_eq!(lab.own_work().submissions.len(), 3);
+}

@@ -58,9 +58,10 @@ pub fn autosave(work: Work, host: Host) -> (AnyView, AnyView) {
             .then_some(saved.source)
     });
     let told = move || match (is_open.get(), problem.get(), differs.get()) {
-        (false, ..) => {
-            notice(Tone::Info, "The time is up. The last answer that was saved is submitted for you.")
-        }
+        (false, ..) => notice(
+            Tone::Info,
+            "The time is up. The last answer that was saved is submitted for you, if you have an attempt left.",
+        ),
         (_, Some(why), _) => {
             notice(Tone::Failed, &format!("Your latest changes have not reached the server. {why}"))
         }
