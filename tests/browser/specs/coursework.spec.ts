@@ -35,7 +35,7 @@ function itemPage(rest = ""): string {
 
 test("an exam runs on the server's clock, and keeps what is typed", async () => {
   const exam = await assign(school, "Midterm", { exam_minutes: 90 }, { languages: ["wgsl"] });
-  const { page } = await school.add("Dee", "student");
+  const { page, id } = await school.add("Dee", "student");
   // This browser's clock is five hours fast.
   await page.addInitScript(() => {
     const now = Date.now;
@@ -68,6 +68,9 @@ test("an exam runs on the server's clock, and keeps what is typed", async () => 
   await bench.button("Submit…").click();
   await expect(page.getByRole("dialog")).toContainText("This assignment does not take CUDA.");
   await expect(bench.button("Submit")).toBeDisabled();
+
+  await school.instructor.page.goto(`/courses/${school.course}/assignments/items/${exam}/students/${id}`);
+  await expect(region(school.instructor.page, "Saved answer")).toContainText("@compute");
 });
 
 test("when an exam's time is up the page says so, and the saved answer is graded", async () => {

@@ -4,7 +4,7 @@ mod comments;
 mod marks;
 mod submission;
 
-use warpschool_classroom_api::{ItemWork, MarkingList, Submission, SubmissionEntry};
+use warpschool_classroom_api::{ExamAnswer, ItemWork, MarkingList, Submission, SubmissionEntry};
 
 pub use self::submission::reader;
 
@@ -93,8 +93,9 @@ fn view(address: String, shown: Option<String>) -> AnyView {
             requests::of_work(work),
             work.part(|work| work.submissions.clone(), move |entries| history(entries, shown)),
         ];
-        let columns =
-            vec![group("work-columns", vec![group("column", vec![code.into_any()]), group("column", side)])];
+        let mut main = vec![code.into_any()];
+        main.extend(first.draft.as_ref().filter(|_| is_staff()).map(saved_answer));
+        let columns = vec![group("work-columns", vec![group("column", main), group("column", side)])];
         let ItemWork { assignment, item, person, .. } = first;
         if is_staff() {
             let page = page(&person.name, vec![neighbours(item.id.clone(), person.id)], columns);
@@ -103,6 +104,13 @@ fn view(address: String, shown: Option<String>) -> AnyView {
         let open = button("Open the exercise").primary().leaves_for(&exercise_link(&item));
         under((&assignment.title, &assignment_link(&assignment.id)), page(&item.title, vec![open], columns))
     })
+}
+
+fn saved_answer(answer: &ExamAnswer) -> AnyView {
+    let about = note(&format!("In {}, as it was last typed. Only a submission is graded.", answer.language));
+    let source = answer.source.clone();
+    let code = view! { <pre class="output" tabindex="0">{source}</pre> }.into_any();
+    card("Saved answer", vec![about, code])
 }
 
 fn neighbours(item: String, person: String) -> AnyView {
