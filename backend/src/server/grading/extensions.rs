@@ -6,7 +6,8 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use warpschool_classroom_api::{ExtensionGrant, ExtensionTerms, GrantedExtension};
-use warpschool_classroom_rules::grade::{Extension, Window};
+use warpschool_classroom_rules::clock::Clock;
+use warpschool_classroom_rules::grade::{Assignment, Extension, Record, Window};
 
 use super::settings::{self, MAX_ATTEMPTS, MAX_DAYS};
 use super::{audit, exams, facts, prose, within};
@@ -21,16 +22,19 @@ async fn all(db: &mut Db, seat: &Seat, assignment: &str) -> Result<Vec<GrantedEx
     let (syllabus, members) = (facts::syllabus(db, &seat.course).await?, seat.members(db).await?);
     let (clock, assignment) = (&syllabus.clock, facts::assignment(&syllabus, assignment)?);
     let find = sql!(
-        "SELECT own.id, COALESCE(people.name, sections.name), person, section, terms, reason FROM extensions AS own
+        "SELECT own.id, COALESCE(people.name, sections.name), person, section, terms, reason,
+                (SELECT started_at FROM exam_starts
+                 WHERE course = own.course AND person = own.person AND assignment = own.assignment)
+         FROM extensions AS own
          LEFT JOIN people ON people.id = person LEFT JOIN sections ON sections.id = section
          WHERE assignment = $1 ORDER BY 2",
         assignment.id
     );
-    let granted = |(id, name, person, section, Stored(extension), reason)| {
+    let granted = |(id, name, person, section, Stored(extension), reason, started)| {
         let Extension { days, due, time_multiplier, extra_attempts } = extension;
         let due = due.map(|at| clock.moment(at).local);
         let terms = ExtensionTerms { days, due, time_multiplier, extra_attempts };
-        let window = Window::new(clock, assignment, &[extension], None);
+        let window = Window::new(clock, assignment, &[extension], started);
         let grant = ExtensionGrant { person, section, terms, reason };
         GrantedExtension {
             id,
@@ -92,6 +96,15 @@ pub async fn grant_extension(
     if target.maybe::<String>(&mut db).await?.is_none() {
         return Err(Error::bad_request("The course has no such student or section."));
     }
+    if let Some(person) = &person {
+        let record = facts::record(&mut db, &seat.course, person).await?;
+        if comes_too_late(clock, assignment, &record, extension) {
+            return Err(Error::conflict(
+                "This student has started the exam, and their minutes end before it is due, so a later due time \
+                 would give them nothing. Raise their time multiplier instead.",
+            ));
+        }
+    }
     let earlier = "DELETE FROM extensions WHERE assignment = $1 AND (person = $2 OR section = $3)";
     sql!(earlier, assignment.id, person, section).run(&mut db).await?;
     let (id, reason) = (new_id(), prose("The reason", &reason)?);
@@ -103,6 +116,18 @@ pub async fn grant_extension(
     let all = note_change(&mut db, &seat, &assignment.id, &id, "Granted").await?;
     db.commit().await?;
     Ok(Json(all))
+}
+
+/// It would give the student more time, but that they have started the exam.
+fn comes_too_late(clock: &Clock, assignment: &Assignment, record: &Record, new: Extension) -> bool {
+    let held = record.extensions.get(&assignment.id).cloned().unwrap_or_default();
+    let mut with_new = held.clone();
+    with_new.push(new);
+    let gives_time = |started: Option<i64>| {
+        Window::new(clock, assignment, &with_new, started).due
+            > Window::new(clock, assignment, &held, started).due
+    };
+    gives_time(None) && !gives_time(record.starts.get(&assignment.id).copied())
 }
 
 /// Takes an extension back. Work that it let in stays, and is late

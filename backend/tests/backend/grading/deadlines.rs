@@ -154,3 +154,14 @@ fn a_return_to_an_earlier_answer_is_submitted_when_time_runs_out() {
     eventually("the draft's grade", || (lab.grade() == "10 / 10").then_some(()));
     assert_eq!(lab.own_work().submissions.len(), 3);
 }
+
+#[test]
+fn more_days_are_refused_where_they_would_not_lengthen_a_started_exam() {
+    let lab = Lab::new(|it| it.rules.exam_minutes = Some(20));
+    let started = start(&lab, &lab.student).started.unwrap().at;
+    let days = json!({ "person": lab.student.id(), "days": 1 });
+    let refusal = lab.instructor.post(&lab.of_assignment("/extensions"), &days);
+    assert!(refusal.error(409, ErrorCode::Conflict).contains("multiplier"));
+    let granted = lab.extend(json!({ "person": lab.student.id(), "time_multiplier": 2.0 }));
+    assert_eq!([granted[0].due.at, lab.own_work().assignment.due.at], [started + 40 * 60_000; 2]);
+}
