@@ -6,10 +6,11 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use warpschool_classroom_api::{
-    ItemWork, LineComment, MarkingList, MarkingRow, Marks, Named, NewLineComment, hundredths,
+    GradeState, ItemWork, LineComment, MarkingList, MarkingRow, Marks, Named, NewLineComment,
+    SubmissionState, hundredths,
 };
 use warpschool_classroom_rules::clock::Clock;
-use warpschool_classroom_rules::grade::{Assignment, Item};
+use warpschool_classroom_rules::grade::{Assignment, Item, Outcome};
 use warpschool_sandbox::clean_source;
 
 use super::book::{Class, name_of};
@@ -49,11 +50,15 @@ pub async fn list(app: &App, seat: &Seat, item: &str) -> Result<MarkingList, Err
         let shown = standing.counted.or(attempts.len().checked_sub(1));
         let shown =
             shown.and_then(|index| Some((ids.remove(&(member.account.id.clone(), index))?, attempts[index])));
+        let state = shown.as_ref().map(|(id, attempt)| submissions::state(app, id, attempt.outcome, None));
+        // Only staff can end this wait, so it shows even where another submission counts meanwhile.
+        let needs_staff = standing.grade.state == GradeState::Pending
+            && attempts.iter().any(|it| it.outcome == Outcome::OurFault);
         MarkingRow {
             person: name_of(member),
             grade: standing.grade,
             submissions: attempts.len() as u32,
-            state: shown.as_ref().map(|(id, attempt)| submissions::state(app, id, attempt.outcome, None)),
+            state: if needs_staff { Some(SubmissionState::OurFault) } else { state },
             submission: shown.map(|(id, _)| id),
             has_open_request: asking.contains(&member.account.id),
         }

@@ -92,6 +92,8 @@ fn code_that_the_simulator_lacks_is_our_fault_unless_only_a_hidden_case_reaches_
     };
     assert_eq!(outcome("n > 0"), (SubmissionState::OurFault, false));
     assert_eq!(outcome("n == 769"), (SubmissionState::Failed, true));
+    let row = lab.staff_see::<MarkingList>(&lab.of_item("/students")).rows.remove(0);
+    assert_eq!((row.grade.state, row.state), (GradeState::Pending, Some(SubmissionState::OurFault)));
 }
 
 #[test]
