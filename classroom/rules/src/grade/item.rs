@@ -94,7 +94,7 @@ fn add_points(
     standing.grade.is_overridden = overriding.is_some();
     standing.grade.points = Some(overriding.unwrap_or(points));
     match overriding {
-        None if is_pending => GradeState::Pending,
+        None if is_pending && item.possible() > 0.0 => GradeState::Pending,
         None if marked.len() < item.terms.rubric.len() => GradeState::Unmarked,
         _ => GradeState::Scored,
     }

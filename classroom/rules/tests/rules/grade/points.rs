@@ -101,6 +101,17 @@ fn an_item_with_no_points_does_not_turn_an_excuse_into_a_zero() {
 }
 
 #[test]
+fn an_item_with_no_points_holds_up_no_grade() {
+    let mut term = Term::due(DUE);
+    term.first().items.push(item("b"));
+    term.submit(EARLY, scored(1.0));
+    term.submit_to("b", at(EARLY), Outcome::OurFault);
+    assert_eq!(term.standing().assignments[0].grade.text(), "Pending");
+    term.first().items[1].terms.points = Points { correctness: 0.0, findings: 0.0, budgets: 0.0 };
+    assert_eq!(term.standing().assignments[0].grade.text(), "10 / 10");
+}
+
+#[test]
 fn automatic_points_show_early_only_if_the_assignment_says_so_and_marks_never() {
     let mut term = Term::due(DUE);
     term.submit(EARLY, scored(0.5));
