@@ -70,7 +70,7 @@ pub async fn read(
                 "An item's id is not one of this assignment's. Give a new item none.",
             ));
         }
-        new.items.push(read_item(app, course, item).await?);
+        new.items.push(read_item(app, course, old, item).await?);
     }
     Ok(new)
 }
@@ -88,8 +88,16 @@ fn points(value: f64) -> Result<f64, Error> {
     within("Points", value, 0.0, MAX_POINTS).map(hundredths)
 }
 
-async fn read_item(app: &Arc<App>, course: &str, item: ItemSettings) -> Result<Item, Error> {
+async fn read_item(
+    app: &Arc<App>,
+    course: &str,
+    old: &Assignment,
+    item: ItemSettings,
+) -> Result<Item, Error> {
     let version = library::freeze(app, course, &item.exercise).await?;
+    // A leaderboard's GPU may be away, which must not keep a due time from moving.
+    let keeps_metric =
+        old.items.iter().any(|it| it.version == version.key && it.terms.leaderboard == item.leaderboard);
     let exercise = version.entry;
     if let Some(other) = item.languages.iter().find(|it| !exercise.languages.contains(it)) {
         return Err(Error::bad_request(&format!("\"{}\" cannot be answered in {other}.", exercise.title)));
@@ -103,7 +111,7 @@ async fn read_item(app: &Arc<App>, course: &str, item: ItemSettings) -> Result<I
         let id = if is_new { new_id() } else { text::line("A criterion's id", &id)? };
         rubric.push(Criterion { id, title: text::line("A rubric's line", &title)?, points: points(worth)? });
     }
-    if let Some(metric) = &item.leaderboard {
+    if !keeps_metric && let Some(metric) = &item.leaderboard {
         check_metric(app, &exercise, metric).await?;
     }
     let Points { correctness, findings, budgets } = item.points;

@@ -69,3 +69,22 @@ fn a_server_that_hangs_in_a_transaction_is_cut_off() {
     assert!(warpschool::store::is_unavailable(&wait(transaction.commit()).unwrap_err()));
     assert_eq!(rows::<String>(&hung, "SELECT value FROM settings"), ["the other"]);
 }
+
+#[test]
+fn an_assignment_can_be_edited_while_its_leaderboard_s_gpu_is_away() {
+    let home = Home::sqlite();
+    let school = School::on(home.serve());
+    let settings = serde_json::json!({
+        "title": "Race", "is_published": true, "opens": "2026-01-01T09:00", "due": "2026-02-01T09:00",
+        "items": [{ "exercise": "vector-add", "leaderboard": { "by": "modelled-time" } }],
+    });
+    let made: serde_json::Value = school.instructor.post(&school.path("/assignments"), &settings).json();
+    let measured =
+        r#"UPDATE items SET terms = REPLACE(terms, '"modelled-time"', '"measured-time","device":"Abacus"')"#;
+    run(&mut home.open().db(), measured);
+    let path = school.path(&format!("/assignments/{}/settings", made["id"].as_str().unwrap()));
+    let mut setup: serde_json::Value = school.instructor.get(&path).json();
+    setup["settings"]["due"] = "2026-02-02T09:00".into();
+    let changed: serde_json::Value = school.instructor.put(&path, &setup).json();
+    assert_eq!(changed["settings"]["items"][0]["leaderboard"]["device"], "Abacus");
+}
