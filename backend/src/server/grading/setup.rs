@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use warpschool_classroom_api::{
-    AssignmentChange, AssignmentSettings, AssignmentSetup, GradingPolicy, Marks, Switch,
+    AssignmentChange, AssignmentSettings, AssignmentSetup, GradingPolicy, Marks, Points, Switch,
 };
 use warpschool_classroom_rules::clock::Clock;
 use warpschool_classroom_rules::grade::{Assignment, Item, words};
@@ -157,7 +157,13 @@ async fn save(db: &mut Db, course: &str, assignment: &Assignment) -> anyhow::Res
 /// For the audit log: each changed thing that bears on grades, as it was and as it is.
 fn describe(clock: &Clock, old: &Assignment, new: &Assignment) -> String {
     let parts = |it: &Assignment| {
-        let item = |item: &Item| format!("{} for {}", item.version, item.possible());
+        let item = |Item { version, terms, .. }: &Item| {
+            let Points { correctness, findings, budgets } = terms.points;
+            let mut parts =
+                vec![format!("correctness {correctness}, findings {findings}, budgets {budgets}")];
+            parts.extend(terms.rubric.iter().map(|line| format!("{} {}", line.title, line.points)));
+            format!("{version} ({})", parts.join(", "))
+        };
         [
             ("title", it.title.clone()),
             ("published", it.is_published.to_string()),

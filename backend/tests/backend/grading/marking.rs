@@ -79,3 +79,15 @@ fn an_excuse_from_an_assignment_covers_an_exercise_that_is_added_and_lets_it_be_
     lab.change(|it| it.items.truncate(1)).json::<AssignmentSetup>();
     lab.instructor.delete(&lab.of_assignment("")).error(409, ErrorCode::Conflict);
 }
+
+#[test]
+fn the_audit_log_tells_how_points_were_divided() {
+    let lab = Lab::new(add_style);
+    let tuned = Points { correctness: 2.0, findings: 2.0, budgets: 6.0 };
+    lab.change(|it| it.items[0].points = tuned).json::<AssignmentSetup>();
+    assert_eq!(
+        lab.audit()[0],
+        "instructor: Changed \"Homework\": exercises from vector-add@1 (correctness 6, findings 2, budgets 2, Style 5) \
+         to vector-add@1 (correctness 2, findings 2, budgets 6, Style 5)."
+    );
+}
