@@ -59,6 +59,10 @@ pub fn fill(
     let mut rows: Vec<Vec<String>> = table.rows[header..].iter().map(padded).collect();
     for (assignment, (column, slot)) in columns.iter().zip(chosen).enumerate() {
         let Some(slot) = slot else { continue };
+        if let Some(obstacle) = lms::obstacle(lms, &layout.headings[slot.column]) {
+            filled.notes.push(format!("{}: {obstacle}", column.title));
+            continue;
+        }
         let cells = rows[1..].iter_mut().zip(&owners).filter_map(|(row, owner)| {
             Some((&mut row[slot.column], *students[(*owner)?].marks.get(assignment)?))
         });

@@ -15,7 +15,10 @@ const CANVAS_TOTALS: [&str; 6] =
 const MOODLE_OTHER_FORMS: &str = "percentage letter feedback prozent note pourcentage lettre porcentaje letra \
     retroalimentacion percentuale lettera";
 
-/// A column that can take scores.
+/// Blackboard's name for the display that holds points. Instructors name their own displays, so no list has the others.
+const BLACKBOARD_POINTS: &str = "score points puntuacion puntaje pontuacao punteggio punktzahl punkte";
+
+/// A column for an assignment's scores.
 pub struct Slot {
     pub column: usize,
     /// What it may be called, as `folded` spells it.
@@ -112,6 +115,22 @@ fn moodle_titles(heading: &str) -> Option<Vec<&str>> {
     let is_points = !MOODLE_OTHER_FORMS.split(' ').any(|other| other == folded(form));
     (is_points && !is_total)
         .then(|| [item].into_iter().chain(item.split_once(':').map(|(_, title)| title)).collect())
+}
+
+/// Why no score may go into the column. Blackboard takes a grade as its column displays it, so 8 may be 8%.
+pub fn obstacle(lms: Lms, heading: &str) -> Option<String> {
+    let (_, details) = before_blackboard_id(heading).filter(|_| lms == Lms::Blackboard)?.rsplit_once('[')?;
+    let (_, details) = details.trim_end_matches([']', ' ']).split_once(':')?;
+    let (maximum, display) = details.trim().split_once(' ')?;
+    let name = folded(display);
+    let is_points = BLACKBOARD_POINTS.split(' ').any(|points| points == name)
+        || (name == "percentage" && leading_number(maximum) == Some(100.0));
+    (!is_points).then(|| {
+        format!(
+            "nothing is filled in, since Blackboard displays the column as {display} and may misread points. \
+             Set its primary display to Score there, and export again in English."
+        )
+    })
 }
 
 pub fn warning(lms: Lms, heading: &str) -> Option<String> {

@@ -153,3 +153,23 @@ fn a_maximum_may_have_three_decimals_or_a_mark_between_thousands() {
         assert_eq!(column(&filled(file.as_bytes(), &class()), 1), [scaled], "{maximum}");
     }
 }
+
+#[test]
+fn blackboard_gets_points_only_where_it_reads_them_as_points() {
+    let with = |details: &str| {
+        filled(format!("Username,Scan [{details}] |7\njnunez@example.edu,old\n").as_bytes(), &class())
+    };
+    for (details, score) in [
+        ("Total Pts: 10 Score", "2"),
+        ("Total Pts: 10", "2"),
+        ("Puntos totales: 10 Puntuación", "2"),
+        ("Total Pts: 100 Percentage", "20"),
+    ] {
+        assert_eq!(column(&with(details), 1), [score], "{details}");
+    }
+    for display in ["Percentage", "Letter", "Complete/Incomplete", "Escala Chilena"] {
+        let filled = with(&format!("Total Pts: 10 {display}"));
+        assert_eq!((column(&filled, 1), filled.scores_written), (vec!["old".to_string()], 0), "{display}");
+        assert!(filled.notes[0].contains(&format!("displays the column as {display} ")), "{display}");
+    }
+}
