@@ -70,9 +70,14 @@ pub fn fill(
         filled.notes.extend(lms::warning(lms, &layout.headings[slot.column]));
     }
     if slots.is_empty() {
-        filled.notes.push(
-            "The file has no column for scores. Create the assignments in the LMS, and export again.".into(),
-        );
+        let how = match lms {
+            Lms::Moodle => " with the display type Real",
+            Lms::Brightspace => " with Points grade ticked",
+            Lms::Canvas | Lms::Blackboard => "",
+        };
+        filled.notes.push(format!(
+            "The file has no column for points. Create the assignments in the LMS, and export again{how}."
+        ));
     }
     lms::arrange(lms, &layout, &mut rows).map_err(FileError::Gradebook)?;
     filled.csv = String::from_utf8_lossy(&write_csv(rows)).into_owned();

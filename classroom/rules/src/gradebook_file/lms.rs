@@ -158,6 +158,11 @@ pub fn arrange(lms: Lms, layout: &Layout, rows: &mut [Vec<String>]) -> Result<()
                 row.push(if index == 0 { END_OF_LINE } else { "#" }.into());
             }
         }
+        Lms::Moodle if at("gradecanbechanged").is_some() => {
+            let cause =
+                "This is one assignment's grading worksheet. Upload the file from Moodle's Grades, Export.";
+            return Err(cause.into());
+        }
         Lms::Blackboard | Lms::Moodle => {}
     }
     Ok(())

@@ -173,3 +173,17 @@ fn blackboard_gets_points_only_where_it_reads_them_as_points() {
         assert!(filled.notes[0].contains(&format!("displays the column as {display} ")), "{display}");
     }
 }
+
+#[test]
+fn the_wrong_kind_of_export_is_named() {
+    for (file, mend) in [
+        ("Email address,Assignment: Scan (Percentage)\njnunez@example.edu,-\n", "display type Real"),
+        ("Username,Scan Scheme Symbol,End-of-Line Indicator\n#jnunez,,#\n", "Points grade ticked"),
+    ] {
+        assert!(filled(file.as_bytes(), &class()).notes.iter().any(|note| note.contains(mend)), "{file}");
+    }
+    let worksheet = "Identifier,Email address,Grade,Maximum Grade,Grade can be changed,Last modified (grade)\n\
+                     Participant 5,jnunez@example.edu,,10.00,Yes,-\n";
+    let refusal = fill(worksheet.as_bytes(), &columns(), &class(), &FillOptions::default()).unwrap_err();
+    assert!(refusal.to_string().contains("grading worksheet"), "{refusal}");
+}
