@@ -40,7 +40,14 @@ pub fn read(bytes: &[u8], columns: Option<&RosterColumns>) -> Result<Roster, Fil
         layout.rejoin_names(&mut rows);
     }
     let mut class = Class::default();
-    match (Layout::of(&rows), text) {
+    // Tabs and bars part a table's cells, and never a list.
+    let may_be_list = columns.is_none() && text.as_ref().is_some_and(|text| !text.contains(['\t', '|']));
+    let is_list = |layout: &Layout| {
+        may_be_list
+            && layout.headings.iter().all(|heading| headings::field(heading).is_none())
+            && pasted::are_logins(&rows)
+    };
+    match (Layout::of(&rows).filter(|layout| !is_list(layout)), text) {
         (Some(layout), _) => read_table(&rows, layout, columns, &mut class)?,
         (None, Some(text)) => pasted::read((1..).zip(text.lines()), &mut class),
         (None, None) => {

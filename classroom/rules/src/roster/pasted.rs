@@ -1,9 +1,11 @@
 //! Addresses as a mail program lists them: `a@b.edu, Jane Doe <c@d.edu>; "Roe, Rick" <e@f.edu>`.
 
+use std::collections::HashSet;
+
 use super::cells::{address, is_login, whole_name};
 use super::person::MAX_CELL_CHARACTERS;
 use super::{Class, RosterEntry};
-use crate::sheet::tidy;
+use crate::sheet::{Row, tidy};
 
 #[derive(Debug)]
 pub enum Item {
@@ -82,6 +84,27 @@ fn people(piece: &str) -> Vec<(String, Option<String>)> {
         *only = name(&words);
     }
     if found.iter().all(|(_, email)| email.is_none()) { Vec::new() } else { found }
+}
+
+/// Whether rows with no known heading are a list of logins that runs over several lines, and not a table whose
+/// other columns hold names, numbers or sections.
+pub fn are_logins(rows: &[Row]) -> bool {
+    let has_digit = |cell: &str| cell.contains(|each: char| each.is_ascii_digit());
+    let is_name = |cell: &str| cell.contains(char::is_uppercase) && !has_digit(cell);
+    let cells = || rows.iter().flat_map(Row::filled);
+    let kinds: HashSet<_> = cells().map(|cell| cell.contains(char::is_alphabetic)).collect();
+    if kinds.len() != 1 || cells().any(|cell| !is_login(cell) || cell.contains('@') || is_name(cell)) {
+        return false;
+    }
+    let width = rows[0].cells.len();
+    if rows.len() == 1 || rows.iter().any(|row| row.cells.len() != width) {
+        return true;
+    }
+    let column = |index: usize| rows.iter().map(move |row| row.raw(index));
+    let is_all = |digits: bool| (0..width).any(|index| column(index).all(|cell| has_digit(cell) == digits));
+    let repeats = |index: usize| column(index).collect::<HashSet<_>>().len() * 2 <= rows.len();
+    let differ = is_all(true) && is_all(false);
+    !differ && !(0..width).any(repeats)
 }
 
 /// A list with no address at all is one of logins.

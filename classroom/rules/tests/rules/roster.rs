@@ -215,6 +215,29 @@ fn bare_logins_are_enough() {
 }
 
 #[test]
+fn logins_parted_by_commas_may_run_over_several_lines() {
+    for (text, logins) in [
+        ("ada1, bo2\ncy3, di4", "ada1 bo2 cy3 di4"),
+        ("alund,brey,cfox,\r\ndwu,eng\r\n", "alund brey cfox dwu eng"),
+        ("AB12; ismail; cy3\n\ndi4; flo", "AB12 ismail cy3 di4 flo"),
+        ("1001, 1002\n1003, 1004", "1001 1002 1003 1004"),
+    ] {
+        let found: Vec<_> = read(text).entries.into_iter().filter_map(|entry| entry.login).collect();
+        assert_eq!(found.join(" "), logins, "{text}");
+    }
+    for table in [
+        "Ada,alund\nBo,brey",
+        "ada,al12\nbo,br7",
+        "al12,41207\nbr7,41311",
+        "al12,lab1\nbr7,lab1",
+        "al12\tlab1\nbr7\tlab2",
+    ] {
+        let offered = read(table);
+        assert_eq!((offered.headings.len(), offered.entries.len()), (2, 0), "{table}");
+    }
+}
+
+#[test]
 fn an_unknown_table_offers_its_columns() {
     let text = "Wer;Kürzel\nAda Lund;al12\nBo Rey;br7\n";
     let offered = read(text);
