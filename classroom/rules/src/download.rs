@@ -113,6 +113,10 @@ fn moodle(name: &str) -> Option<Label> {
 
 /// `Lab 1_alund_attempt_2027-01-11-09-30-00_answer.cu`. The word "attempt" is translated.
 fn blackboard(name: &str) -> Option<(&str, DateTime)> {
+    // The download itself, and the folder that it unpacks to: `gradebook_CS101_Lab1_2027-01-15-10-00-00.zip`.
+    if name.starts_with("gradebook_") {
+        return None;
+    }
     name.match_indices('_').find_map(|(at, _)| {
         let time = DateTime::strptime("%Y-%m-%d-%H-%M-%S", name.get(at + 1..at + 20)?).ok()?;
         let (head, _) = name[..at].rsplit_once('_')?;

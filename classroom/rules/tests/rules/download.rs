@@ -49,6 +49,16 @@ fn blackboard_counts_the_last_attempt_with_an_answer() {
 }
 
 #[test]
+fn blackboard_s_own_zip_or_folder_is_no_student() {
+    let paths = [
+        "gradebook_CS101_Lab1_2027-01-15-10-00-00/Lab 1_alund_attempt_2027-01-11-09-30-00_a.cu",
+        "gradebook_CS101_Lab1_2027-01-15-10-00-00/Lab 1_brey_attempt_2027-01-11-09-30-00_a.cu",
+        "gradebook_CS102_Lab1_2027-01-15-10-05-00.zip/Lab 1_cfox_attempt_2027-01-11-09-30-00_a.cu",
+    ];
+    assert_eq!(summary(&paths), ["alund # [0]", "brey # [1]", "cfox # [2]"]);
+}
+
+#[test]
 fn brightspace_attempts_are_ordered_by_time_and_not_by_name() {
     let paths = [
         "7001-44 - Ada Lund - Jan 31, 2027 930 PM - a.cu",
