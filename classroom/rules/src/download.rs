@@ -58,7 +58,9 @@ pub fn sort(paths: &[&str], is_answer: impl Fn(&str) -> bool) -> Download {
     for ((student, id), files) in owned {
         let (answers, others): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|&(place, _)| is_answer(paths[place]));
-        let last_time = answers.iter().map(|(_, label)| label.time).max().flatten();
+        // An attempt whose time cannot be read may be the last, so then all count.
+        let times: Option<Vec<_>> = answers.iter().map(|(_, label)| label.time).collect();
+        let last_time = times.and_then(|times| times.into_iter().max());
         let (earlier, answers): (Vec<_>, Vec<_>) =
             answers.into_iter().partition(|(_, label)| label.time < last_time);
         let is_late = answers.iter().any(|(_, label)| label.is_late);

@@ -72,6 +72,12 @@ fn brightspace_attempts_are_ordered_by_time_and_not_by_name() {
 }
 
 #[test]
+fn an_attempt_whose_time_cannot_be_read_is_not_taken_for_an_earlier_one() {
+    let paths = ["7001-44 - Ada Lund - 30 april 2027 2305/a.cu", "7001-44 - Ada Lund - 2 mei 2027 0805/a.cu"];
+    assert_eq!(summary(&paths), ["Ada Lund #7001 [0, 1]"]);
+}
+
+#[test]
 fn otherwise_each_file_or_folder_is_a_student() {
     let paths = [
         "all/lab/ada.lund.cu",
