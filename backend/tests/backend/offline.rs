@@ -108,6 +108,17 @@ fn a_folder_is_graded_and_links_are_not_followed() {
 }
 
 #[test]
+fn an_answer_that_was_never_tried_gets_no_zero() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut files: Vec<_> = (0..8).map(|number| (format!("{number}.wgsl"), "no")).collect();
+    files.push(("answer.wgsl".into(), WGSL));
+    let files: Vec<_> = files.iter().map(|(path, text)| (path.as_str(), text.as_bytes())).collect();
+    fs::write(folder.path().join("ada_11_101_work.zip"), zipped(&files)).unwrap();
+    let (code, out, _) = run(folder.path(), &["grade", "vector-add", "."]);
+    assert_eq!((code, columns(&out, &["student", "verdict", "score"])), (2, vec!["ada not-judged".into()]));
+}
+
+#[test]
 fn code_that_the_simulator_lacks_gets_no_score() {
     let folder = tempfile::tempdir().unwrap();
     let video = r#"asm volatile("vadd.s32.s32.s32 %0, %0, %0;" : "+r"(n)); int i"#;

@@ -148,7 +148,7 @@ fn describe((path, contents): &(String, Contents)) -> String {
 }
 
 impl Grader {
-    /// The file that scores most. One that could not be judged might have, so it wins over any that fails.
+    /// The file that scores most. One that was not judged might have, so it wins over any that fails.
     fn best_answer(&self, hand_in: &HandIn) -> Option<(usize, Report)> {
         let merit = |report: &Report| {
             let hundredths = (Score::of(report).points(self.points).total() * 100.0).round() as u64;
@@ -161,7 +161,14 @@ impl Grader {
         };
         let judged =
             hand_in.answers.iter().take(MAX_ANSWERS).filter_map(|&place| Some((place, self.judge(place)?)));
-        judged.max_by_key(|(_, report)| merit(report))
+        let (place, best) = judged.max_by_key(|(_, report)| merit(report))?;
+        if best.passed() || hand_in.answers.len() <= MAX_ANSWERS {
+            return Some((place, best));
+        }
+        let cause = format!(
+            "None of the first {MAX_ANSWERS} files passes, and there are more. Remove those that are no answer."
+        );
+        Some((place, Report::new(Verdict::NotJudged, cause)))
     }
 
     fn judge(&self, place: usize) -> Option<Report> {
