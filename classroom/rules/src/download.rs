@@ -42,7 +42,14 @@ pub fn sort(paths: &[&str], is_answer: impl Fn(&str) -> bool) -> Download {
     // A student's own `plot_256_1024_a.png` looks like Canvas's, so most of the answers must agree.
     let of_answers = || paths.iter().zip(&labels).filter(|(path, _)| is_answer(path));
     let is_plain = of_answers().filter(|(_, label)| label.is_some()).count() * 2 < of_answers().count();
-    if is_plain || labels.iter().all(Option::is_none) {
+    // Or the whole class has a `matmul_16_256_tiled.cu`, each in a folder of their own.
+    let owners = of_answers().filter_map(|(_, label)| label.as_ref().map(|it| (&it.student, &it.id)));
+    let owners = owners.collect::<BTreeSet<_>>().len();
+    let parted = of_answers().filter_map(|(path, _)| path.rsplit_once('/'));
+    let folders = parted.filter(|(_, name)| canvas(name).is_some()).map(|(folder, _)| folder);
+    let folders = folders.collect::<BTreeSet<_>>().len();
+    let is_one_name = owners == 1 && folders > 1;
+    if is_plain || is_one_name || labels.iter().all(Option::is_none) {
         labels = plain_labels(paths, &is_answer);
     }
     let mut download = Download::default();

@@ -94,6 +94,8 @@ fn otherwise_each_file_or_folder_is_a_student() {
 fn a_file_that_only_looks_like_an_lms_s_does_not_disown_the_class() {
     let paths = ["ada/a.cu", "bo/a.cu", "bo/plot_256_1024_a.png", "cy/scan_256_1024_v2.cu"];
     assert_eq!(summary(&paths), ["ada # [0]", "bo # [1]", "cy # [3]"]);
+    let paths = ["ada/matmul_16_256_tiled.cu", "bo/matmul_16_256_tiled.cu"];
+    assert_eq!(summary(&paths), ["ada # [0]", "bo # [1]"]);
 }
 
 proptest! {
