@@ -67,12 +67,14 @@ fn a_download_is_graded_whatever_else_it_holds() {
         ("ed_15_105_answer.cu", &vec![b' '; 3 << 20]),
         ("flo_16_106_work.zip", b"no zip"),
         ("gus_17_107_answer.cu", CUDA.as_bytes()),
+        (". Sari_18_assignsubmission_file_/answer.wgsl", WGSL.as_bytes()),
         ("../escape.wgsl", WGSL.as_bytes()),
     ]);
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("submissions.zip"), download).unwrap();
     let (code, out, err) = run(folder.path(), &["grade", "vector-add", "submissions.zip", "--seed", "7"]);
     let expected = [
+        ". Sari 18 passed 10",
         "'=di 14 compile-error 0",
         "ada 11 passed 10 late",
         "bo 12 passed 10",

@@ -53,8 +53,9 @@ fn language(path: &str) -> Option<Language> {
     Language::from_extension(path.trim_end_matches(".txt").rsplit_once('.')?.1)
 }
 
+/// A registrar gives a student with one name a dot for the other, so `. Sari_56_…` is no hidden folder.
 fn is_clutter(name: &str) -> bool {
-    name == "__MACOSX" || (name.starts_with('.') && name != "." && name != "..")
+    name == "__MACOSX" || (name.starts_with('.') && !name.starts_with(". ") && name != "." && name != "..")
 }
 
 impl Collection {
