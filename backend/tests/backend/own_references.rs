@@ -153,6 +153,16 @@ fn a_faulty_reference_is_named_at_its_line() {
 }
 
 #[test]
+fn a_generator_that_is_seeded_by_the_clock_is_refused() {
+    let edits = [
+        ("reference.c", "srand(seed)", "srand(time(NULL))"),
+        ("reference.c", "<stdlib.h>", "<stdlib.h>\n#include <time.h>"),
+    ];
+    let problem = load(&files("find-the-bug", &edits)).unwrap_err().to_string();
+    assert!(problem.contains("two runs of `cast_votes` give different values"), "{problem}");
+}
+
+#[test]
 fn a_failure_in_a_hidden_case_tells_a_student_nothing() {
     let tell =
         ("reference.cpp", "    for", "if (n == 769) { __builtin_puts(\"secret\"); __builtin_abort(); } for");

@@ -18,7 +18,7 @@ const HARNESS: &str = include_str!("harness.c");
 /// optimised away, or their lines are lost.
 const FLAGS: &str = "-O1 -g -ffp-contract=off -fno-finite-loops -Werror=return-type -D_GLIBCXX_ASSERTIONS \
     -fno-delete-null-pointer-checks -no-pie -pthread -static-libgcc -Wl,--wrap=main -Wl,--gc-sections \
-    -fno-tree-loop-im -o /proc/self/fd/3";
+    -Wl,--wrap=time -fno-tree-loop-im -o /proc/self/fd/3";
 
 #[derive(serde::Serialize)]
 pub struct Sources {

@@ -75,6 +75,14 @@ static void catch_signals(void) {
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {.tv_sec = request.cpu_seconds}}, NULL);
 }
 
+// The linker puts this in place of `time`. It stands still, so that grades repeat. It differs between the two runs
+// that are compared, so that `srand(time(0))` is always refused, and not only where a second passes between them.
+time_t __wrap_time(time_t* into) {
+    time_t now = 1000000000 + request.guards_starts;
+    if (into) *into = now;
+    return now;
+}
+
 // The linker starts this in place of any `main` that the author has kept for tests.
 int __wrap_main(void) {
     take(&request, sizeof request);
