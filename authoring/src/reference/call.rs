@@ -59,7 +59,7 @@ fn bind(argument: &Argument, call: &Call) -> Result<reference::Argument, String>
     let seed = (is_generator && name == SEED).then_some(f64::from(inputs.seed >> 1));
     // A kernel gets a float parameter as an `f32`, and so must its reference.
     let rounded = |&value: &f64| if value.fract() == 0.0 { value } else { f64::from(value as f32) };
-    let number = inputs.parameters.get(name).map(rounded).or(seed);
+    let number = seed.or(inputs.parameters.get(name).map(rounded));
     // A run that only looks at the results asks for no standard errors.
     let unwanted = || name.strip_suffix("_error").and_then(named);
 

@@ -163,6 +163,18 @@ fn a_generator_that_is_seeded_by_the_clock_is_refused() {
 }
 
 #[test]
+fn a_parameter_named_seed_does_not_hide_a_generators_own() {
+    let content =
+        load(&files("find-the-bug", &[("exercise.toml", "n = 1000", "n = 1000\nseed = 7")])).unwrap();
+    let hidden = |secret| {
+        let prepared =
+            prepare(content.exercise(), Selection { secret: Some(secret), ..Selection::default() }).unwrap();
+        prepared.plan().cases[2].clone()
+    };
+    assert!(hidden(1) == hidden(1) && hidden(1) != hidden(2));
+}
+
+#[test]
 fn a_failure_in_a_hidden_case_tells_a_student_nothing() {
     let tell =
         ("reference.cpp", "    for", "if (n == 769) { __builtin_puts(\"secret\"); __builtin_abort(); } for");
