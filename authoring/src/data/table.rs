@@ -144,7 +144,16 @@ fn layout(sample: &[Row], choices: &[&str]) -> Result<(Vec<usize>, usize, Option
         .unwrap_or(0);
     let header = sample[above..][..first].iter().rposition(|row| !row.filled().any(is_number));
     let above = above + header.unwrap_or(0);
-    let above = above + sample[above..].iter().take_while(is_heading).count();
+    let top = sample[above..].iter().take_while(is_heading).count();
+    // Above `Tue,8,wet`, `Mon,7,` is no title, but a row with an empty cell.
+    let is_like_body = |row: &&Row| {
+        let below = |column: usize| sample.get(above + top).and_then(|body| body.cells.get(column));
+        let is_alike =
+            |cell: (usize, &str)| is_number(cell) == below(cell.0).is_some_and(|it| is_number((cell.0, it)));
+        row.filled().any(is_number) && row.filled().all(is_alike)
+    };
+    let gapped = sample[above..][..top].iter().rev().take_while(is_like_body).count();
+    let above = above + top - gapped;
     if !choices.is_empty() {
         return Ok((columns, above, None));
     }

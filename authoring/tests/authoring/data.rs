@@ -51,6 +51,15 @@ fn a_column_is_picked_by_its_heading_or_number() {
 }
 
 #[test]
+fn a_first_row_with_an_empty_cell_is_no_title() {
+    for top in ["", "day,rain,note\n", "Results,2025,\nday,rain,note\n"] {
+        let text = format!("{top}Mon,7,\nTue,8,wet\nWed,9,wet\n");
+        assert_eq!(fill("f32", &[3], "a.csv#2", text), Ok(vec![7.0, 8.0, 9.0]), "{top}");
+    }
+    assert_eq!(fill("f32", &[2], "a.csv#2", "Year,2025\n1,7,3\n2,8,4\n"), Ok(vec![7.0, 8.0]));
+}
+
+#[test]
 fn a_heading_picks_its_own_column_or_is_refused() {
     for (name, text) in [
         ("a.csv#rain", "Rain\nday,rain\n1,7\n2,8\n"),
