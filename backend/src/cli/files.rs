@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use warpschool_authoring::LoadError;
 use warpschool_judge::{Content, ExerciseError, Files};
 use warpschool_sandbox::jail::Cancel;
@@ -30,6 +30,7 @@ pub fn source_text(bytes: &[u8]) -> String {
 }
 
 pub fn read_folder(folder: &Path) -> Result<Files> {
+    ensure!(!folder.is_file(), "{} is a file; name the exercise's folder", folder.display());
     warpschool_judge::read_folder(folder)
         .with_context(|| format!("cannot read the folder {}", folder.display()))
 }

@@ -33,6 +33,10 @@ fn a_fork_travels_as_a_zip_and_overwrites_nothing() {
     let folder = scratch.path();
     assert!(expect(2, folder, "new mine --from vectr-add").contains("did you mean `vector-add`?"));
     expect(0, folder, "new mine --from saxpy-guard");
+    for command in ["validate", "suggest", "pack"] {
+        let said = expect(2, folder, &format!("{command} mine/exercise.toml"));
+        assert!(said.contains("is a file; name the exercise's folder"), "{said}");
+    }
     expect(0, folder, "pack mine");
     expect(0, folder, "unpack mine.zip copy");
     assert_eq!(read_folder(&folder.join("copy")).unwrap(), read_folder(&folder.join("mine")).unwrap());
