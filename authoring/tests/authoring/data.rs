@@ -160,6 +160,13 @@ fn an_image_gives_levels_to_integers_and_shares_to_floats() {
     assert!(fill("f32", &[1], "a.png", &colour[..45]).unwrap_err().starts_with("a.png: it is damaged"));
 }
 
+#[test]
+fn a_file_with_more_channels_or_columns_says_how_to_choose() {
+    let grey_as_colour = image([2, 2], ColorType::Rgb, BitDepth::Eight, &[7; 12]);
+    assert!(fill("f32", &[2, 2], "a.png", grey_as_colour).unwrap_err().ends_with("as in `a.png#grey`"));
+    assert!(fill("f32", &[2], "a.csv", ",rain\n0,7\n1,8\n").unwrap_err().ends_with("as in `a.csv#2`"));
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

@@ -47,8 +47,14 @@ impl Exercise {
         if given == wanted || is_as_long && given.len().min(wanted.len()) == 1 {
             return Ok(data);
         }
+        let path = name.split('#').next().unwrap_or_default().trim();
+        let other_mend = match path.to_ascii_lowercase().rsplit('.').next() {
+            Some("npy") => String::new(),
+            Some("png") => format!(", the height first, or choose the channels, as in `{path}#grey`"),
+            _ => format!(", or pick columns by heading or number, as in `{path}#2`"),
+        };
         let problem = format!(
-            "{name} has the shape {:?}, but `{buffer}` has {shape:?}. Set the case's parameters to match",
+            "{name} has the shape {:?}, but `{buffer}` has {shape:?}. Set the case's parameters to match{other_mend}",
             data.shape
         );
         Err(self.blame(file, case, Fault::Named(problem)))
