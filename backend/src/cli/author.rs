@@ -1,7 +1,7 @@
 //! `warpschool new`, `suggest`, `pack`, `unpack` and `schema`
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{print, println};
@@ -113,12 +113,24 @@ pub fn suggest(Suggest { folder, write }: &Suggest) -> Result<Verdict> {
     if suggestions.changes.is_empty() {
         println!("There is nothing to suggest.");
     } else if *write {
-        fs::write(&path, suggestions.text).with_context(|| format!("cannot write {}", path.display()))?;
+        replace(&path, &suggestions.text).with_context(|| format!("cannot write {}", path.display()))?;
         println!("Changed {}.", path.display());
     } else {
         println!("With --write, these changes are made in {}.", path.display());
     }
     Ok(Verdict::Passed)
+}
+
+/// A write that fails, as on a full disk, leaves the old file.
+fn replace(path: &Path, text: &str) -> Result<()> {
+    let path = path.canonicalize()?;
+    let permissions = path.metadata()?.permissions();
+    ensure!(!permissions.readonly(), "it is read-only");
+    let mut part = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+    part.write_all(text.as_bytes())?;
+    part.as_file().set_permissions(permissions)?;
+    part.persist(&path)?;
+    Ok(())
 }
 
 pub fn pack(Pack { folder, zip }: &Pack) -> Result<Verdict> {

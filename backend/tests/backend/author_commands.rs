@@ -28,6 +28,19 @@ fn every_template_passes_validation() {
 }
 
 #[test]
+fn suggestions_replace_the_file_and_never_empty_it() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, path) = (scratch.path(), scratch.path().join("mine/exercise.toml"));
+    expect(0, folder, "new mine --template data-file");
+    fs::hard_link(&path, folder.join("old")).unwrap();
+    let permissions = path.metadata().unwrap().permissions();
+    expect(0, folder, "suggest mine --write");
+    let has_budgets = |path: &Path| fs::read_to_string(path).unwrap().contains("[[budgets]]");
+    assert!(has_budgets(&path) && !has_budgets(&folder.join("old")));
+    assert_eq!(path.metadata().unwrap().permissions(), permissions);
+}
+
+#[test]
 fn a_fork_travels_as_a_zip_and_overwrites_nothing() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path();
