@@ -37,7 +37,10 @@ pub(super) fn explain(said: &str, line: &str, is_syntax: bool) -> String {
             None if said.contains("escape") => {
                 format!("{said}. Text with backslashes, such as LaTeX, goes between single quotes")
             }
-            None => said.into(),
+            None if line.split_whitespace().any(|word| word.starts_with("//")) => {
+                format!("{said}; a comment starts with `#`, not `//`")
+            }
+            None => with_plain_mend(said),
         };
     }
     // Serde quotes the word that it does not know, and then those that it does.
@@ -45,6 +48,27 @@ pub(super) fn explain(said: &str, line: &str, is_syntax: bool) -> String {
     let word = quoted.next().filter(|_| said.starts_with("unknown "));
     match word.map(|word| did_you_mean(word, quoted)).filter(|mend| !mend.is_empty()) {
         Some(mend) => format!("{}{mend}", said.split(", expected").next().unwrap_or(said)),
-        None => said.into(),
+        None => with_plain_mend(said),
     }
+}
+
+/// The parser speaks of these in its own terms.
+fn with_plain_mend(said: &str) -> String {
+    const MENDS: [(&[&str], &str); 4] = [
+        (
+            &["map, expected a sequence"],
+            "this is a list of tables: double a heading's brackets, as in `[[cases]]`",
+        ),
+        (&["expected a sequence"], "this is a list: put it in square brackets"),
+        (
+            &["wanted string or table", "wanted exactly 1 element", "expected newtype variant"],
+            "write a word in quotes, or one key with its value, as in `{ tolerance = 1e-5 }`",
+        ),
+        (
+            &["invalid mantissa", "invalid fraction", "invalid float"],
+            "write a float as `0.5`, `1.0` or `1e-5`",
+        ),
+    ];
+    let known = MENDS.iter().find(|(signs, _)| signs.iter().any(|&sign| said.contains(sign)));
+    known.map_or_else(|| said.into(), |(_, mend)| format!("{said}; {mend}"))
 }
