@@ -100,7 +100,7 @@ fn bind(argument: &Argument, call: &Call) -> Result<reference::Argument, String>
 impl Function {
     fn check_fit(&self, call: &Call) -> Result<(), String> {
         let function = call.function;
-        if call.purpose == Purpose::Measure && self.definition.returns_nothing {
+        if call.purpose == Purpose::Measure && self.definition.returns_no_number {
             return Err(format!("`{function}` is a measure, and must return a `double`"));
         }
         let is_given = |name: &String| self.arguments.iter().any(|it| it.name == *name && it.is_writable);

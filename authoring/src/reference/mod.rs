@@ -142,7 +142,7 @@ impl Function {
             });
         }
         let call = format!("{}({})", self.definition.name, passed.join(", "));
-        let figure = if self.definition.returns_nothing { format!("({call}, 0)") } else { call };
+        let figure = if self.definition.returns_no_number { format!("({call}, 0)") } else { call };
         format!("{before}double ws_figure = {figure};\n{after}return ws_figure;\n")
     }
 }

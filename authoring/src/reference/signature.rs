@@ -7,7 +7,7 @@ use super::element::Element;
 pub(super) struct Definition {
     pub name: String,
     pub line: usize,
-    pub returns_nothing: bool,
+    pub returns_no_number: bool,
     /// The words between its parentheses.
     arguments: Vec<String>,
 }
@@ -93,8 +93,8 @@ pub(super) fn definitions(source: &str) -> Vec<Definition> {
                 let is_at_top = hiding == 0 || !is_balanced && matches!(word(start - 2), "void" | "double");
                 if has_body && opened.is_empty() && is_at_top && name.starts_with(is_word) && name != "main" {
                     let arguments = tokens[start + 1..index].iter().map(|&(word, _)| word.into()).collect();
-                    let returns_nothing = word(start - 2) == "void";
-                    found.push(Definition { name: name.into(), line, returns_nothing, arguments });
+                    let returns_no_number = matches!(word(start - 2), "void" | ">" | "*");
+                    found.push(Definition { name: name.into(), line, returns_no_number, arguments });
                 }
             }
             _ => {}

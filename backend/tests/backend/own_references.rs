@@ -135,6 +135,7 @@ fn a_faulty_reference_is_named_at_its_line() {
         (vector.into(), 2, "leaves 1025 elements in `lengths`, not 1024"),
         (heading("float* lenghts"), 1, "did you mean `lengths`?"),
         (heading("const float* lengths"), 1, "must give `lengths`"),
+        ("#include <vector>\nstd::vector<float> reference() { return {}; }".into(), 2, "must give `lengths`"),
         (heading("char* lengths"), 1, "cannot take `char * lengths`"),
     ] {
         let problem = load(&with_reference(files("kernel", &[]), &source)).unwrap_err().to_string();
