@@ -55,7 +55,10 @@ pub fn read(lesson: &str, id: &str, files: &Files) -> Result<Content, Problem> {
 
 fn read_with_folder(lesson: &str, id: &str, files: &Files) -> Result<(Content, Arc<Folder>), Problem> {
     check_files(files)?;
-    let (data, rest): (Files, Files) = files.clone().into_iter().partition(|(path, _)| data::is_data(path));
+    // The judge takes what it is given for text, and refuses a stray file among the wrong answers.
+    let is_for_judge = |path: &str| is_text(path) || path.to_ascii_lowercase().starts_with("wrong/");
+    let (data, rest): (Files, Files) =
+        files.clone().into_iter().partition(|(path, _)| data::is_data(path) || !is_for_judge(path));
     let decoded = |(path, bytes): (String, Vec<u8>)| {
         let bytes = if is_text(&path) { text(&bytes).into_bytes() } else { bytes };
         (path, bytes)

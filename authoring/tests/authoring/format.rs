@@ -86,6 +86,14 @@ fn every_built_in_exercise_forks() {
 }
 
 #[test]
+fn a_photograph_is_no_figure() {
+    let mut files = files_of("kernel");
+    files.insert("README.md".into(), "![A](a.jpg)".into());
+    files.insert("a.jpg".into(), vec![0xff, 0xd8, 0xff]);
+    assert_eq!(problem(&files), "README.md:1: the folder has no SVG file `a.jpg`");
+}
+
+#[test]
 fn a_figure_can_neither_cover_the_page_nor_swell_it() {
     let with_figure = |svg: &str, times: usize| {
         let mut files = files_of("kernel");
