@@ -96,9 +96,12 @@ impl FromStr for Parameter {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let spaced = text.replace('*', " * ");
-        let words: Vec<&str> = spaced.split_whitespace().collect();
+        // Of all that qualifies it, a caller sees only whether a buffer is written.
+        let is_const = spaced.split_whitespace().take_while(|&word| word != "*").any(|word| word == "const");
+        let is_qualifier = |word: &&str| ["const", "restrict", "__restrict", "__restrict__"].contains(word);
+        let words: Vec<&str> = spaced.split_whitespace().filter(|word| !is_qualifier(word)).collect();
         let (passing, type_words, name) = match words.as_slice() {
-            ["const", type_words @ .., "*", name] => (Passing::ConstBuffer, type_words, *name),
+            [type_words @ .., "*", name] if is_const => (Passing::ConstBuffer, type_words, *name),
             [type_words @ .., "*", name] => (Passing::Buffer, type_words, *name),
             [type_words @ .., name] => (Passing::Number, type_words, *name),
             [] => return Err("a parameter is missing".into()),
@@ -121,4 +124,17 @@ impl FromStr for Parameter {
 pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn qualifiers_may_stand_wherever_c_allows_them() {
+        let typed =
+            "k(float const* __restrict__ a, float *const restrict b, const unsigned int n, int const m)";
+        let plain = "k(const float* a, float* b, unsigned int n, int m)";
+        assert_eq!(typed.parse::<Signature>().unwrap(), plain.parse().unwrap());
+    }
 }
