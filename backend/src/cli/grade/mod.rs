@@ -3,10 +3,10 @@
 mod collect;
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Write;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
@@ -102,12 +102,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         eprintln!("Nobody's file: {}", printable(&describe(&files[stray])));
     }
     ensure!(!answers.is_empty(), "{} holds no .cu, .cl or .wgsl file", arguments.dir.display());
-    let mut output: Box<dyn Write> = match &arguments.output {
-        Some(path) => {
-            Box::new(File::create(path).with_context(|| format!("cannot write {}", path.display()))?)
-        }
-        None => Box::new(std::io::stdout()),
-    };
+    let unwritable = |path: &Path| format!("cannot write {}", path.display());
+    // Tried before the wait, and emptied only after it: a run that is stopped leaves the earlier grades.
+    if let Some(path) = &arguments.output {
+        File::options().append(true).create(true).open(path).with_context(|| unwritable(path))?;
+    }
 
     let seed = arguments.seed.map_or_else(getrandom::u64, Ok)?;
     let grader = Grader {
@@ -128,7 +127,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     progress.finish_and_clear();
 
     let (verdicts, rows): (Vec<_>, Vec<_>) = results.into_iter().unzip();
-    output.write_all(&write_csv([HEADINGS.map(String::from).to_vec()].into_iter().chain(rows)))?;
+    let csv = write_csv([HEADINGS.map(String::from).to_vec()].into_iter().chain(rows));
+    match &arguments.output {
+        Some(path) => fs::write(path, csv).with_context(|| unwritable(path))?,
+        None => std::io::stdout().write_all(&csv)?,
+    }
     let count = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count();
     let (passed, missing, unjudged) =
         (count(Some(Verdict::Passed)), count(None), count(Some(Verdict::NotJudged)));
