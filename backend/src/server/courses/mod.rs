@@ -16,7 +16,7 @@ use warpschool_classroom_api::{Course, CourseEntry, CourseSettings, Role, Switch
 use super::access::{Access, Caller, Person, Routes, Seat};
 use super::error::{Error, Reply};
 use super::extract::Body;
-use super::{App, text};
+use super::{App, grading, text};
 use crate::store::{Db, Word, new_id, now, sql};
 
 pub fn routes(routes: Routes) -> Routes {
@@ -122,8 +122,14 @@ async fn change(State(app): State<Arc<App>>, seat: Seat, Body(settings): Body<Co
     let CourseSettings { title, time_zone } = checked(&settings)?;
     let update =
         sql!("UPDATE courses SET title = $1, time_zone = $2 WHERE id = $3", title, time_zone, seat.course);
-    update.run(&mut app.store.db()).await?;
-    Ok(Json(()))
+    let mut db = app.store.begin().await?;
+    update.run(&mut db).await?;
+    // Late days end by the course's clock.
+    if time_zone != seat.time_zone {
+        let text = format!("Changed the time zone from {} to {time_zone}.", seat.time_zone);
+        grading::audit::write(&mut db, &seat, None, None, &text).await?;
+    }
+    Ok(Json(db.commit().await?))
 }
 
 /// Archives a course, or brings it back

@@ -1,7 +1,7 @@
 //! Assignments, submissions, marks and the gradebook. The rules are `warpschool_classroom_rules::grade`'s; this
 //! stores their facts, and tells each caller what is theirs to know.
 
-mod audit;
+pub mod audit;
 mod book;
 mod exams;
 mod extensions;

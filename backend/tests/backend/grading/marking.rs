@@ -91,3 +91,11 @@ fn the_audit_log_tells_how_points_were_divided() {
          to vector-add@1 (correctness 2, findings 2, budgets 6, Style 5)."
     );
 }
+
+#[test]
+fn the_audit_log_tells_of_a_new_time_zone() {
+    let lab = Lab::new(add_style);
+    let settings = serde_json::json!({ "title": "GPU programming", "time_zone": "Europe/Oslo" });
+    lab.instructor.put(&lab.path(""), &settings).json::<()>();
+    assert_eq!(lab.audit()[0], "instructor: Changed the time zone from America/New_York to Europe/Oslo.");
+}
