@@ -97,5 +97,5 @@ fn the_audit_log_tells_of_a_new_time_zone() {
     let lab = Lab::new(add_style);
     let settings = serde_json::json!({ "title": "GPU programming", "time_zone": "Europe/Oslo" });
     lab.instructor.put(&lab.path(""), &settings).json::<()>();
-    assert_eq!(lab.audit()[0], "instructor: Changed the time zone from America/New_York to Europe/Oslo.");
+    assert_eq!(lab.audit()[0], "instructor: Changed the time zone from UTC to Europe/Oslo.");
 }
