@@ -21,6 +21,10 @@ impl Examination {
         for language in Language::ALL {
             let subject = format!("GPU for {language}");
             match sandbox.hardware(language).map(|hardware| hardware.info()) {
+                Ok(gpu) if gpu.kind == DeviceKind::Gpu && sandbox.compiler_id(language).is_err() => {
+                    is_found = true;
+                    note(&subject, &format!("{gpu} is here, but cannot be tried without the compiler."));
+                }
                 Ok(gpu) if gpu.kind == DeviceKind::Gpu => {
                     is_found = true;
                     let mend = if language == Language::Cuda { NVIDIA_MEND } else { "Update its driver." };
