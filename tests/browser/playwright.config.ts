@@ -5,7 +5,7 @@ import { launchOptions } from "./support/chromium.ts";
 export default defineConfig({
   testDir: "specs",
   globalSetup: "./support/global-setup.ts",
-  workers: 1,
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   // Generous, since a busy machine must not fail a test. `./x bench latency` measures speed.
